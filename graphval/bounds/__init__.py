@@ -1,0 +1,1 @@
+"""Error bounds, sampling designs and the check of their assumption."""

@@ -1,0 +1,1 @@
+"""Classifiers: one file per method, behind the protocol in `protocol.py`."""

@@ -1,0 +1,10 @@
+"""The `graphval` program."""
+
+import typer
+
+app = typer.Typer(
+    help="Predict the classes of nodes in Neo4j, with a guarantee on how many predictions are wrong.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # its tracebacks can show local variables, and so passwords
+)

@@ -1,0 +1,45 @@
+"""The errors that users are meant to read, each with the exit code that the command line gives it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GraphvalError(Exception):
+    """Base of graphval's errors. The message names the cause and the fix."""
+
+    exit_code = 1
+
+
+class InputError(GraphvalError, ValueError):
+    """A bad option, task or data. Nothing was written."""
+
+    exit_code = 2
+
+
+class DatabaseError(GraphvalError):
+    """The database is unreachable or refused us, or another run holds the task."""
+
+    exit_code = 5
+
+
+def suggest(name: object, known: Iterable[object]) -> str:
+    """A sentence, with a leading space, that offers the nearest known name or else lists some."""
+    by_folded = {str(candidate).casefold(): candidate for candidate in known}
+    near = get_close_matches(str(name).casefold(), by_folded, n=1)
+    if near:
+        return f" Did you mean `{by_folded[near[0]]}`?"
+    return f" Known: {some(sorted(map(str, by_folded.values())), 12)}." if by_folded else ""
+
+
+def some(values: Iterable[object], most: int = 5) -> str:
+    """The first few values, for a message."""
+    listed = list(values)
+    shown = ", ".join(f"`{str(value)[:80]}`" for value in listed[:most])
+    return shown + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
+
+
+def require_choice(option: str, value: object, choices: Iterable[object]) -> None:
+    """Refuse a value of `option` that is not one of `choices`."""
+    allowed = list(choices)
+    if value not in allowed:
+        raise InputError(f"{option} cannot be `{value}`. Use one of {some(allowed, 30)}.")

@@ -1,0 +1,1 @@
+"""Reading, generating and exporting networks as files."""
