@@ -1,0 +1,40 @@
+"""Predict the classes of nodes in Neo4j, with a guarantee on how many predictions are wrong.
+
+The names exported here are the public interface. Submodules are private and may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from graphval.classifiers.protocol import Inference as Inference
+    from graphval.errors import DatabaseError as DatabaseError
+    from graphval.errors import GraphvalError as GraphvalError
+    from graphval.errors import InputError as InputError
+    from graphval.network import Network as Network
+    from graphval.network import View as View
+    from graphval.store.database import connect as connect
+    from graphval.store.task import Task as Task
+
+# Imported on first use, so that `graphval --help` loads no numerical library.
+_HOMES = {
+    "DatabaseError": "errors",
+    "GraphvalError": "errors",
+    "Inference": "classifiers.protocol",
+    "InputError": "errors",
+    "Network": "network",
+    "Task": "store.task",
+    "View": "network",
+    "connect": "store.database",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'graphval' has no attribute {name!r}")
+    return getattr(import_module(f"graphval.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -35,8 +35,8 @@ def in_panel(panel: str, text: str, *flags: str, **settings: Any) -> Any:
 class ConnectionOptions:
     uri: Annotated[str | None, in_panel("Neo4j", "Address. Default: NEO4J_URI, else the local server.")] = None
     username: Annotated[str | None, in_panel("Neo4j", "Default: NEO4J_USERNAME, else neo4j.")] = None
-    password: Annotated[str | None, in_panel("Neo4j", "Prefer NEO4J_PASSWORD: other users can see options.")] = (
-        field(default=None, repr=False)
+    password: Annotated[str | None, in_panel("Neo4j", "Prefer NEO4J_PASSWORD: other users can see options.")] = field(
+        default=None, repr=False
     )
     database: Annotated[str | None, in_panel("Neo4j", "Default: NEO4J_DATABASE, else your home database.")] = None
     env_file: Annotated[Path | None, in_panel("Neo4j", "A file of NEO4J_* settings, such as Aura's.")] = None
@@ -49,11 +49,10 @@ class ConnectionOptions:
 
 @dataclass(frozen=True)
 class ModelOptions:
-    inference: Annotated[
-        str | None, in_panel("Classifier", "For a learner: none, ica, gibbs or relaxation.")
-    ] = None
+    inference: Annotated[str | None, in_panel("Classifier", "For a learner: none, ica, gibbs or relaxation.")] = None
     parameter: Annotated[
-        list[str] | None, in_panel("Classifier", "A parameter of the classifier. Repeatable.", metavar="NAME=VALUE")
+        list[str] | None,
+        in_panel("Classifier", "A parameter of the classifier. Repeatable.", metavar="NAME=VALUE"),
     ] = None
     class_weight: Annotated[
         list[str] | None, in_panel("Classifier", "`balanced`, or CLASS=WEIGHT. Repeatable.", metavar="WEIGHT")

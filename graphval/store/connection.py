@@ -121,9 +121,7 @@ def rows(tx: neo4j.Transaction, text: str, parameters: Mapping[str, object]) -> 
     return [dict(zip(result.keys(), tuple.__iter__(record), strict=True)) for record in result]
 
 
-def in_batches(
-    work: Callable[[slice], T], count: int, size: int, description: str, threads: int = 2
-) -> list[T]:
+def in_batches(work: Callable[[slice], T], count: int, size: int, description: str, threads: int = 2) -> list[T]:
     """Call `work` on slices of `range(count)`, and return its results in order.
 
     A slice that is too large for the server is halved until it fits, and later slices start that small.
