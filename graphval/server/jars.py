@@ -1,0 +1,92 @@
+"""Neo4j's jars, fetched once by their Maven coordinates and checked against pinned SHA-256 sums."""
+
+import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from graphval.errors import DatabaseError
+from graphval.progress import log, stage
+
+_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Jar:
+    sha256: str
+    group: str
+    name: str
+    version: str
+    classifier: str = ""
+
+    @property
+    def file_name(self) -> str:
+        return "-".join(filter(None, (self.name, self.version, self.classifier))) + ".jar"
+
+    def path_in(self, folder: Path) -> Path:
+        """Where jgo puts this jar: Maven's repository layout."""
+        return folder.joinpath(*self.group.split("."), self.name, self.version, self.file_name)
+
+    def is_intact_in(self, folder: Path) -> bool:
+        path = self.path_in(folder)
+        return path.is_file() and sha256(path) == self.sha256
+
+
+def read_jar_list(path: Path) -> list[Jar]:
+    """The lines `SHA256 GROUP:NAME:VERSION[:CLASSIFIER]` of a file."""
+    lines = [line.split() for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
+    return [Jar(digest, *coordinates.split(":")) for digest, coordinates in lines]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def fetch(jars: list[Jar], folder: Path | None = None) -> list[Path]:
+    """The files of `jars`. Every call checks them all, and downloads those that are missing or damaged."""
+    cache = folder or platformdirs.user_cache_path("graphval") / "jars"
+    if not all(jar.is_intact_in(cache) for jar in jars):
+        cache.mkdir(parents=True, exist_ok=True)
+        with stage("Waiting for another download of Neo4j"):
+            locked = FileLock(cache / "download.lock").acquire()
+        with locked:
+            _download_all([jar for jar in jars if not jar.is_intact_in(cache)], cache)
+    return [jar.path_in(cache) for jar in jars]
+
+
+def _download_all(jars: list[Jar], folder: Path) -> None:
+    if jars:
+        log.info("Fetching Neo4j Community (GPL-3.0), once: %d of its jars into %s", len(jars), folder)
+    with stage("Fetching Neo4j", len(jars)) as advance, ThreadPoolExecutor(6) as pool:
+        for _ in pool.map(lambda jar: _download(jar, folder), jars):
+            advance(1)
+
+
+def _download(jar: Jar, folder: Path) -> None:
+    from jgo.maven import MavenContext
+
+    mirror = os.environ.get("GRAPHVAL_MAVEN_MIRROR", "").rstrip("/")
+    maven = MavenContext(
+        repo_cache=folder, local_repos=[], remote_repos={"mirror": mirror} if mirror else None, timeout=30
+    )
+    artifact = maven.project(jar.group, jar.name).at_version(jar.version).artifact(classifier=jar.classifier)
+    jar.path_in(folder).unlink(missing_ok=True)  # jgo takes any file that is there for good
+    for _ in range(_ATTEMPTS):
+        cause = "its SHA-256 sum is not the pinned one"
+        try:
+            artifact.resolve()
+        except (OSError, RuntimeError) as error:
+            # A mirror's address may hold a login.
+            cause = str(error).replace(mirror, "GRAPHVAL_MAVEN_MIRROR") if mirror else str(error)
+        if jar.is_intact_in(folder):
+            return
+        jar.path_in(folder).unlink(missing_ok=True)
+    raise DatabaseError(
+        f"Cannot fetch {jar.file_name} for the local Neo4j: {cause}. Check the network and run the command again, "
+        "which resumes the download; or set GRAPHVAL_MAVEN_MIRROR to a Maven repository that you can reach."
+    )

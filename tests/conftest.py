@@ -1,0 +1,106 @@
+"""Shared fixtures. Tests reach only a Neo4j that they started, never one that the environment names."""
+
+import dataclasses
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from graphval import progress
+from graphval.server.java import Release
+from graphval.server.local import LocalServer
+from graphval.store.connection import Connection
+from graphval.store.queries import quote
+
+settings.register_profile(
+    "graphval", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("graphval")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--newest-neo4j", action="store_true", help="test on the newest Neo4j release, not on 5.26")
+
+
+def pytest_configure():
+    # Here and not only in a fixture, so that fixtures of wider scope cannot see the user's server either.
+    for name in list(os.environ):
+        if name.startswith("NEO4J_"):
+            del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch, tmp_path_factory):
+    """An empty GRAPHVAL_HOME. A local server that a test starts in it is stopped afterwards."""
+    for name in list(os.environ):
+        if name.startswith("NEO4J_") or name in ("GRAPHVAL_DEBUG", "GRAPHVAL_HEAP"):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("GRAPHVAL_HOME", str(folder))
+    monkeypatch.setenv("GRAPHVAL_PAGE_CACHE", "256m")
+    yield folder
+    LocalServer(folder).stop()
+
+
+@pytest.fixture(scope="session")
+def release(request):
+    if request.config.getoption("--newest-neo4j"):
+        from benchmarks.newest_neo4j import NEWEST
+
+        return NEWEST
+    return Release()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, release):
+    """A running LocalServer. To make it a test's local server, set GRAPHVAL_HOME to `server.home`."""
+    small = dataclasses.replace(release, heap="1g", page_cache="256m")
+    local = LocalServer(tmp_path_factory.mktemp("server"), release=small)
+    try:
+        local.start()
+        yield local
+    finally:
+        local.stop()
+
+
+@pytest.fixture
+def db(server, home, monkeypatch):
+    """A Connection to the emptied test server, which the NEO4J_* variables name during the test."""
+    credentials = server.start()
+    monkeypatch.setenv("NEO4J_URI", credentials.uri)
+    monkeypatch.setenv("NEO4J_USERNAME", credentials.username)
+    monkeypatch.setenv("NEO4J_PASSWORD", credentials.password)
+    connection = Connection(credentials)
+    try:
+        empty(connection)
+        yield connection
+    finally:
+        connection.close()
+
+
+def empty(connection):
+    """Delete all nodes, constraints and indexes, except the lookup indexes that a new database has."""
+    for row in connection.read("SHOW CONSTRAINTS YIELD name"):
+        connection.write(f"DROP CONSTRAINT {quote(row['name'])}")
+    for row in connection.read("SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP'"):
+        connection.write(f"DROP INDEX {quote(row['name'])}")
+    for pattern in ("()-[x]->()", "(x)"):
+        while connection.write(f"MATCH {pattern} WITH x LIMIT 50000 DELETE x RETURN count(*) AS n")[0]["n"]:
+            pass
+
+
+@pytest.fixture
+def cli():
+    """`cli("db", "status")` runs the program in this process. The result has exit_code, stdout and stderr."""
+    from graphval.cli.main import app
+
+    def run(*arguments):
+        handlers, level = progress.log.handlers, progress.log.level
+        try:
+            return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+        finally:  # the command pointed the log at a stderr that is now closed
+            progress.log.handlers = handlers
+            progress.log.setLevel(level)
+
+    return run
