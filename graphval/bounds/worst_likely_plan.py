@@ -1,0 +1,90 @@
+"""Choosing the splits and parts of a worst likely assignment bound, and its cost, from sizes and settings alone."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral
+
+from graphval.classifiers.protocol import Classifier, name_of
+from graphval.classifiers.vote import Vote
+from graphval.errors import InputError
+from graphval.network import Network
+
+_TAIL_SPLITS = 10  # delta * m by default: how many comparison splits decide whether an assignment is likely
+_VOTE_SPLITS = 200
+_COMFORTABLE_SECONDS = 60.0
+_LARGEST_DEFAULT_PART = 64
+_LARGEST_EXPONENT = 500.0  # keeps hopeless costs within a float
+
+# Seconds for one fit and inference, as (fixed, per node or link and class). The last serves every other classifier.
+_FIT_SECONDS = {"prior": (2e-4, 1e-8), "vote": (4e-4, 1e-8), "wvrn": (6e-4, 3e-8), "": (1e-2, 3e-7)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    splits: int
+    parts: int
+    failed_parts: int
+    part_delta: float
+    compiled: bool
+    seconds: float  # a rough estimate of CPU time
+
+
+def make_plan(
+    network: Network,
+    classifier: Classifier,
+    delta: float,
+    splits: int | None = None,
+    parts: int | None = None,
+    failed_parts: int = 0,
+) -> Plan:
+    """Fill in the defaults: the fewest parts that take about a minute at most, or else the quickest number."""
+    working = int(network.working.sum())
+    if not 0 < delta < 1:
+        raise InputError(f"--delta is {delta}. Give a number between 0 and 1, such as 0.05.")
+    _require_whole("--splits", splits, 2, math.inf, "")
+    _require_whole("--parts", parts, 1, max(working, 1), ", the number of working nodes")
+    _require_whole("--failed-parts", failed_parts, 0, (parts or max(working, 1)) - 1, ", one fewer than the parts")
+    compiled = type(classifier) is Vote  # a subclass may vote differently
+
+    def plan(count: int) -> Plan:
+        part_delta = (failed_parts + 1) * delta / count
+        chosen = splits or max(math.ceil(round(_TAIL_SPLITS / part_delta, 6)), _VOTE_SPLITS if compiled else 2)
+        size, larger = divmod(working, count)
+        small, large = (
+            _search_seconds(network, nodes, chosen) if compiled else _fits_seconds(network, classifier, nodes, chosen)
+            for nodes in (size, size + 1)
+        )
+        return Plan(
+            splits=int(chosen),
+            parts=int(count),
+            failed_parts=int(failed_parts),
+            part_delta=part_delta,
+            compiled=compiled,
+            seconds=(count - larger) * small + larger * large,
+        )
+
+    if parts is not None:
+        return plan(parts)
+    counts = {max(math.ceil(working / size), failed_parts + 1) for size in range(1, _LARGEST_DEFAULT_PART + 1)}
+    return min(map(plan, sorted(counts)), key=lambda option: max(option.seconds, _COMFORTABLE_SECONDS))
+
+
+def _fits_seconds(network: Network, classifier: Classifier, size: int, splits: int) -> float:
+    fixed, each = _FIT_SECONDS.get(name_of(classifier), _FIT_SECONDS[""])
+    classes = len(network.classes)
+    return _power(classes, size) * splits * (fixed + each * classes * (len(network) + network.links.count))
+
+
+def _search_seconds(network: Network, size: int, splits: int) -> float:
+    classes, degree = len(network.classes), 2 * network.links.count / max(len(network), 1)
+    return 2e-3 + splits * (size * (degree + classes) * 1e-7 + 1e-8 * _power(classes**0.6, size))
+
+
+def _power(base: float, exponent: int) -> float:
+    return math.exp(min(exponent * math.log(max(base, 1)), _LARGEST_EXPONENT))
+
+
+def _require_whole(option: str, value: int | None, least: int, most: float, why: str) -> None:
+    if value is not None and not (isinstance(value, Integral) and least <= value <= most):
+        limits = f"of {least} or more" if most == math.inf else f"from {least} to {most:,}{why}"
+        raise InputError(f"{option} is {value}. Give a whole number {limits}.")
