@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints
+from graphval.arrays import Floats, Ints, Mask
 from graphval.classes import Classes, merged, recode
 from graphval.classifiers.protocol import Inference
 from graphval.network import View
@@ -21,6 +21,15 @@ class PriorModel:
         shares = np.zeros(len(classes))
         shares[[classes.index(value) for value in self.classes]] = self.shares
         return classes, shares, recode(view.codes, view.classes, classes)
+
+    def completing(self, view: View, probabilities: Floats, reached: Mask, converged: bool = True) -> Inference:
+        """An inference from `probabilities` over this model's classes, with these shares where nothing reached."""
+        classes, shares, codes = self.aligned(view)
+        full = np.zeros((len(view), len(classes)), dtype=np.float32)
+        full[:, [classes.index(value) for value in self.classes]] = probabilities
+        full[~reached] = shares
+        full[view.labelled] = np.eye(len(classes), dtype=np.float32)[codes[view.labelled]]
+        return Inference(classes=classes, probabilities=full, reached=reached | view.labelled, converged=converged)
 
     def infer(self, view: View) -> Inference:
         classes, shares, _ = self.aligned(view)

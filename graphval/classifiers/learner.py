@@ -1,0 +1,144 @@
+"""A scikit-learn classifier on relational features, alone or with collective inference."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from graphval.arrays import Floats, Ints, Mask
+from graphval.classes import UNKNOWN, recode
+from graphval.classifiers.collective import Collective, Estimate
+from graphval.classifiers.encoding import Encoding
+from graphval.classifiers.estimators import Fitted, fit_estimator
+from graphval.classifiers.features import Features, FeatureSettings, Layout
+from graphval.classifiers.folds import at_most, deal
+from graphval.classifiers.neighbours import Aggregates, LinkedNeighbours, Neighbours
+from graphval.classifiers.prior import Prior, PriorModel
+from graphval.classifiers.protocol import Inference
+from graphval.network import View
+from graphval.progress import stage
+
+_ROWS_PER_BLOCK = 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """Fits a first model on the shown classes around each example.
+
+    For collective inference it fits a second, which also sees provisional classes. Those come from first models
+    that were fitted and run with the example's class hidden, so they are as unreliable as they will be in use.
+    """
+
+    base: str
+    estimator: Any
+    features: FeatureSettings = field(default_factory=FeatureSettings)
+    collective: Collective | None = None
+    folds: int = 4
+    max_examples: int = 50_000
+
+    @property
+    def name(self) -> str:
+        return self.base if self.collective is None else f"{self.base}-{self.collective.name}"
+
+    def fit(self, view: View, train: Ints, seed: int, neighbours: Neighbours | None = None) -> "LearnerModel":
+        """`neighbours` stands in for the view's links: see `Neighbours`."""
+        layout, features = self._features(view, neighbours)
+        examples = at_most(self.max_examples, view, train, seed)
+        with stage(f"Fitting {self.name}"):
+            shown = features.aggregate(view.codes).of(examples)
+            first = self._fit(view, features, examples, seed, shown)
+            second = None
+            if self.collective is not None:
+                guessed = self.provisional_aggregates(view, features, examples, seed)
+                second = self._fit(view, features, examples, seed, shown, guessed)
+        return LearnerModel(Prior().fit(view, train, seed), layout, first, second, self.collective, seed)
+
+    def provisional_aggregates(self, view: View, features: Features, examples: Ints, seed: int) -> Aggregates:
+        """Each example's aggregates once the unlabelled nodes have been guessed without its own class."""
+        assert self.collective is not None
+        folds = deal(self.folds, view, examples, seed)
+        parts = []
+        for fold in range(self.folds):
+            hidden, others = examples[folds == fold], examples[folds != fold]
+            shown = features.aggregate(view.hiding(hidden).codes)
+            first = self._fit(view, features, others, seed, shown.of(others))
+            estimate = _first_estimate(first, features, view.codes, shown)
+            guess = self.collective.guess(estimate, view, seed)
+            parts.append(features.aggregate(_completed(view.codes, guess)).of(hidden))
+        stacked = Aggregates(np.vstack([part.counts for part in parts]), np.vstack([part.sums for part in parts]))
+        return stacked.of(np.argsort(np.argsort(folds, kind="stable")))
+
+    def _features(self, view: View, neighbours: Neighbours | None) -> tuple[Layout, Features]:
+        neighbours = neighbours or LinkedNeighbours(view.links)
+        layout = Layout(self.features, self.features.channels(neighbours), Encoding.fit(view), len(view.classes))
+        return layout, Features(layout, view, neighbours)
+
+    def _fit(self, view: View, features: Features, examples: Ints, seed: int, *aggregates: Aggregates) -> Fitted:
+        table = features.table(examples, *aggregates)
+        return fit_estimator(self.estimator, table, view.codes[examples], len(view.classes), seed)
+
+
+@dataclass(frozen=True, eq=False)
+class LearnerModel:
+    prior: PriorModel
+    layout: Layout
+    first: Fitted
+    second: Fitted | None
+    collective: Collective | None
+    seed: int
+
+    def infer(self, view: View, neighbours: Neighbours | None = None) -> Inference:
+        """`neighbours` stands in for the view's links: see `Neighbours`."""
+        features = Features(self.layout, view, neighbours or LinkedNeighbours(view.links))
+        codes = recode(view.codes, view.classes, self.prior.classes)
+        with stage("Classifying"):
+            shown = features.aggregate(codes)
+            estimate = _first_estimate(self.first, features, codes, shown)
+            if self.collective is not None and self.second is not None:
+                update = _Sweep(self.second, features, codes, shown)
+                estimate = self.collective.run(estimate, update, view, self.seed)
+        converged = estimate.converged and (self.second or self.first).converged
+        return self.prior.completing(view, estimate.probabilities, estimate.reached, converged)
+
+
+class _Sweep:
+    """The second model's answer to provisional classes. It asks again only where a node's features changed."""
+
+    def __init__(self, fitted: Fitted, features: Features, codes: Ints, shown: Aggregates) -> None:
+        self._fitted, self._features, self._codes, self._shown = fitted, features, codes, shown
+        self._probabilities = _blank(fitted, codes)
+        self._last: Aggregates | None = None
+
+    def __call__(self, guess: Ints | Floats) -> Estimate:
+        guessed = self._features.aggregate(_completed(self._codes, guess))
+        reached = self._features.reached(guessed)
+        stale = reached & (self._codes == UNKNOWN)
+        if self._last is not None:
+            stale &= ((guessed.counts != self._last.counts) | (guessed.sums != self._last.sums)).any(axis=(1, 2))
+        self._last = guessed
+        _fill(self._probabilities, stale, self._fitted, self._features, self._shown, guessed)
+        return Estimate(self._probabilities.copy(), reached | (self._codes != UNKNOWN))
+
+
+def _first_estimate(fitted: Fitted, features: Features, codes: Ints, shown: Aggregates) -> Estimate:
+    probabilities, reached = _blank(fitted, codes), features.reached(shown)
+    _fill(probabilities, reached & (codes == UNKNOWN), fitted, features, shown)
+    return Estimate(probabilities, reached | (codes != UNKNOWN))
+
+
+def _blank(fitted: Fitted, codes: Ints) -> Floats:
+    return np.vstack([np.eye(len(fitted.shares)), fitted.shares], dtype=np.float32)[codes]
+
+
+def _fill(probabilities: Floats, wanted: Mask, fitted: Fitted, features: Features, *aggregates: Aggregates) -> None:
+    nodes = np.flatnonzero(wanted)
+    for start in range(0, len(nodes), _ROWS_PER_BLOCK):
+        block = nodes[start : start + _ROWS_PER_BLOCK]
+        probabilities[block] = fitted.probabilities(features.table(block, *(part.of(block) for part in aggregates)))
+
+
+def _completed(codes: Ints, guess: Ints | Floats) -> Ints | Floats:
+    """The shown classes, and the guess elsewhere."""
+    if guess.ndim == 1:
+        return np.where(codes == UNKNOWN, guess, codes)
+    return np.where(codes[:, None] == UNKNOWN, guess, codes[:, None] == np.arange(guess.shape[1]))
