@@ -61,9 +61,9 @@ class Installation:
 
     def set_initial_password(self, file: Path) -> None:
         """The tool reads the password from `file`, which keeps it out of the process list."""
+        arguments = ["dbms", "set-initial-password", f"@{file.relative_to(self._folder)}"]
         tool = subprocess.run(
-            [*self._java, "-XX:TieredStopAtLevel=1", "org.neo4j.cli.AdminTool", "dbms", "set-initial-password"]
-            + [f"@{file.relative_to(self._folder)}"],
+            [*self._java, "-XX:TieredStopAtLevel=1", "org.neo4j.cli.AdminTool", *arguments],
             cwd=self._folder,
             env=self._environment,
             stdin=subprocess.DEVNULL,
