@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from graphval.errors import DatabaseError as DatabaseError
     from graphval.errors import GraphvalError as GraphvalError
     from graphval.errors import InputError as InputError
+    from graphval.files.generate import generate as generate
+    from graphval.evaluation.compare import compare as compare
+    from graphval.evaluation.evaluate import evaluate as evaluate
     from graphval.network import Network as Network
     from graphval.network import View as View
     from graphval.store.database import connect as connect
@@ -25,7 +28,10 @@ _HOMES = {
     "Network": "network",
     "Task": "store.task",
     "View": "network",
+    "compare": "evaluation.compare",
     "connect": "store.database",
+    "evaluate": "evaluation.evaluate",
+    "generate": "files.generate",
 }
 __all__ = list(_HOMES)
 

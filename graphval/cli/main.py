@@ -2,7 +2,10 @@
 
 import typer
 
-from graphval.cli import db
+from graphval.cli import db, generate
+from graphval.cli.command import command
+from graphval.cli.compare import compare
+from graphval.cli.evaluate import evaluate
 
 app = typer.Typer(
     help="Predict the classes of nodes in Neo4j, with a guarantee on how many predictions are wrong.",
@@ -11,3 +14,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can show local variables, and so passwords
 )
 app.add_typer(db.app, name="db")
+app.command()(command(generate.generate))
+app.command()(command(evaluate))
+app.command()(command(compare))

@@ -1,0 +1,107 @@
+"""Rows of delimited text, and where the table is among them: its separator and its header."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from graphval.errors import InputError
+
+MAX_CELL = 1_000_000  # characters
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+
+Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+IsHeader = Callable[[list[str]], bool]
+
+# `#python,#java` is a link between hashtags, so a comment's mark is followed by a space or another mark.
+_COMMENT = re.compile(r"[#%](?: |[#%]|$)")
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    first: Row  # the header, or else the first row that is as wide as most
+    has_header: bool
+
+
+def folded(name: str) -> str:
+    """A column's name in the form in which names are compared."""
+    return name.strip().casefold()
+
+
+def split_rows(lines: Iterable[str], separator: str, comments: list[int] | None, start: int = 1) -> Iterator[Row]:
+    """The rows that hold anything. With a list for `comments`, comment lines are skipped and noted there."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+    lines, number, spaced = iter(lines), start - 1, separator == " "
+    blank = separator + ' \t\n"\xa0\x1a'
+    for line in lines:
+        number += 1
+        if not line.strip(blank):
+            continue
+        if comments is not None and line[0] in "#%" and _COMMENT.match(line):
+            comments.append(number)
+        elif '"' not in line:
+            yield number, line.split() if spaced else line.rstrip("\n").split(separator)
+        else:
+            text = chain([line.lstrip() if spaced else line], lines)
+            reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+            try:
+                yield number, next(reader)
+            except csv.Error as error:
+                raise InputError(
+                    f"line {number:,}, has a quote that is not closed where its cell ends, or a cell of more than "
+                    f"{MAX_CELL:,} characters. Put the whole cell in quotes, and double each quote inside it."
+                ) from error
+            number += reader.line_num - 1
+
+
+def find_layout(lines: list[str], is_header: IsHeader, comments: bool) -> Layout | None:
+    """The layout of a file that opens with `lines`, or None if they hold nothing."""
+    hint = _EXCEL_HINT.fullmatch(lines[0]) if lines else None
+    samples = {
+        separator: _sample(lines, separator, comments)[bool(hint) :]
+        for separator in ([hint[1]] if hint else SEPARATORS)
+    }
+    ranked = sorted(samples, key=lambda separator: -_fit(samples[separator], separator))
+    for separator in ranked:
+        rows = samples[separator]
+        if separator == " " and separator != ranked[0]:
+            continue  # any title has words between spaces
+        for position, (number, cells) in enumerate(rows):
+            # A detail of an export, such as `Id,4711`, is narrower than the table below it.
+            if is_header(cells) and len(cells) >= _usual_width(rows[position:], _filled):
+                return Layout(separator, (number, cells), has_header=True)
+    rows = samples[ranked[0]]
+    width = _usual_width(rows, len)
+    return next((Layout(ranked[0], row, has_header=False) for row in rows if len(row[1]) == width), None)
+
+
+def _sample(lines: list[str], separator: str, comments: bool) -> list[Row]:
+    rows: list[Row] = []
+    while True:
+        try:
+            skip = rows[-1][0] if rows else 0
+            for row in split_rows(lines[skip:], separator, [] if comments else None, skip + 1):
+                rows.append(row)
+            return rows
+        except InputError:  # the wrong separator, a title with quotes, or a cell that the sample cuts short
+            rows.append((rows[-1][0] + 1 if rows else 1, [""]))
+
+
+def _fit(rows: list[Row], separator: str) -> float:
+    """The share of rows that `separator` cuts into the same number of cells. Spaces are the last resort."""
+    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+    share = max(widths.values(), default=0) / max(len(rows), 1)
+    return share * 0.49 if separator == " " else share
+
+
+def _usual_width(rows: list[Row], measure: Callable[[list[str]], int]) -> int:
+    widths = Counter(measure(cells) for _, cells in rows)
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _filled(cells: list[str]) -> int:
+    return max((position + 1 for position, cell in enumerate(cells) if cell.strip()), default=0)

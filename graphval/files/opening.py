@@ -1,0 +1,81 @@
+"""A file's bytes, decompressed by its suffix and within the limits on size."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from graphval.errors import InputError, some
+from graphval.memory import require_memory
+
+MAX_BYTES = 8 * 10**9
+MAX_EXPANSION = 500
+_ALWAYS_ALLOWED = 200 * 10**6  # a small file may expand by any factor
+_BLOCK = 2**24
+
+
+def _only_member(path: Path) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
+        if len(names) != 1:
+            raise InputError(f"{path} holds {len(names)} files: {some(names)}. Unpack it, and name the one to read.")
+        return archive.open(names[0])
+
+
+_OPENERS: dict[str, Any] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda path: pa.input_stream(path, compression="zstd"),
+    ".zip": _only_member,
+}
+
+
+def format_of(path: Path) -> str:
+    """The suffix in lower case, under that of any compression."""
+    return (Path(path.stem) if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+def read_bytes(path: Path, *, most: int = MAX_BYTES, memory_per_byte: int = 4) -> bytes:
+    """The content of `path`, refused as soon as it is known to be too large to parse."""
+
+    def check(size: int) -> None:
+        if size > most:
+            raise InputError(f"{path} holds more than {most / 1e9:g} GB, the limit for its format. Split it.")
+        require_memory(size * memory_per_byte, f"Reading {path}", "Split it into several files.")
+
+    opener, content = _OPENERS.get(path.suffix.lower()), io.BytesIO()
+    try:
+        check(stored := path.stat().st_size)
+        with opener(path) if opener else path.open("rb") as file:
+            while content.write(file.read(_BLOCK)):
+                if opener and content.tell() > max(_ALWAYS_ALLOWED, MAX_EXPANSION * stored):
+                    raise InputError(
+                        f"{path} expands to more than {MAX_EXPANSION} times its size, which is the limit. If you "
+                        "trust it, decompress it first."
+                    )
+                check(content.tell())
+    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {reason}. Check its name, and that it is whole.") from error
+    return content.getvalue()
+
+
+def decode(content: bytes, encoding: str | None, path: Path) -> str:
+    """`content` as text, without any byte-order mark."""
+    try:
+        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except LookupError as error:
+        raise InputError(f"--encoding is `{encoding}`, which is unknown. Give one such as cp1252 or utf-16.") from error
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"{path}, line {line:,}, is not {encoding or 'UTF-8'} text. Save it as CSV UTF-8, or name its encoding "
+            "with --encoding, such as cp1252 or utf-16."
+        ) from error

@@ -1,0 +1,177 @@
+"""The one place that reads delimited text, as people, Windows and spreadsheets save it."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphval.arrays import Ints
+from graphval.errors import InputError, some
+from graphval.files.layout import MAX_CELL, SEPARATORS, IsHeader, Layout, Row, find_layout, folded, split_rows
+from graphval.files.opening import decode, format_of, read_bytes
+from graphval.memory import require_memory
+
+MAX_COLUMNS = 20_000
+_MAX_LINE = 16 * MAX_CELL
+_SAMPLE_LINES = 200
+_CHUNK_CELLS = 200_000
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cells:
+    """A table as it stands in its source."""
+
+    origin: str  # a file's name, for messages
+    form: str  # such as "separated by commas"
+    names: list[str] | None  # None if there is no header
+    columns: list[Any]  # Arrow arrays
+    lines: Ints | None = None  # where each row starts, in a text file
+    separator: str | None = None  # None if the columns have types of their own
+    notes: tuple[str, ...] = ()
+
+    def place(self, row: int) -> str:
+        where = f"row {row + 1:,}" if self.lines is None else f"line {self.lines[row]:,}"
+        return f"{self.origin}, {where}"
+
+
+def read_table(
+    path: str | Path, columns: Sequence[str] = (), *, encoding: str | None = None, trim: bool = True
+) -> "pd.DataFrame":
+    """A CSV, TSV or Parquet file as text, indexed by line number. An empty cell is "".
+
+    The header is the first row that has all of `columns`, whatever their case and surrounding space, and they
+    come back spelled as given. `trim` takes the space from around each cell.
+    """
+    path, wanted = Path(path), {folded(name): name for name in columns}
+
+    def is_header(cells: list[str]) -> bool:
+        return set(wanted) <= set(map(folded, cells))
+
+    cells = read_parquet(path) if format_of(path) == ".parquet" else read_cells(path, is_header, encoding, pad=True)
+    if cells.names is None or not is_header(cells.names):
+        found = cells.names or [column[0] for column in cells.columns]
+        raise InputError(f"{path} has no header with the columns {some(columns)}. It starts with {some(found)}.")
+    table: dict[str, Any] = {}
+    for position, (written, column) in enumerate(zip(cells.names, cells.columns, strict=True)):
+        name = wanted.get(folded(written), written.strip())
+        if name in table and name in columns:
+            raise InputError(f"{path} has two columns named `{name}`. Keep one.")
+        text = column.cast(pa.large_string()).fill_null("") if not pa.types.is_nested(column.type) else None
+        if text is not None:
+            name = name if name and name not in table else f"column_{position + 1}"
+            table[name] = (pc.utf8_trim_whitespace(text) if trim else text).to_pandas()
+    frame = pd.DataFrame(table)
+    return frame.set_axis(pd.Index(frame.index + 1 if cells.lines is None else cells.lines, name="line"))
+
+
+def read_cells(path: Path, is_header: IsHeader, encoding: str | None, *, pad: bool, comments: bool = False) -> Cells:
+    """The cells under the first row that `is_header`, or all of them. With `pad`, rows may stop short."""
+    if format_of(path) in _SPREADSHEETS:
+        raise InputError(f"{path} is a spreadsheet's own format. Save the sheet as CSV UTF-8, and name that file.")
+    content = decode(read_bytes(path), encoding, path).encode()
+    if (nul := content.find(b"\0")) >= 0:
+        line = content.count(b"\n", 0, nul) + 1
+        raise InputError(
+            f"{path}, line {line:,}, holds a NUL character. Remove it, or if the file is UTF-16, give --encoding."
+        )
+    skipped: list[int] = []
+    try:
+        layout = find_layout(list(islice(_lines(content), _SAMPLE_LINES)), is_header, comments)
+        if layout is None:
+            raise InputError(f"in its first {_SAMPLE_LINES} lines, is empty. Check that the export worked.")
+        above = layout.first[0] if layout.has_header else 0
+        text = islice(_lines(content), above, None)
+        if layout.has_header:  # a header may itself run over several lines
+            text = islice(text, sum(cell.count("\n") for cell in layout.first[1]), None)
+            above += sum(cell.count("\n") for cell in layout.first[1])
+        rows = split_rows(text, layout.separator, skipped if comments else None, above + 1)
+        lines, columns = _columns(rows, layout, pad, skipped if comments else None)
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from error
+    notes = [f"The header is on line {layout.first[0]}; what is above it was skipped."] if above > 1 else []
+    if skipped:
+        notes.append(f"Skipped {len(skipped):,} comment line(s), the first on line {min(skipped):,}.")
+    return Cells(
+        origin=str(path),
+        form=f"separated by {SEPARATORS.get(layout.separator, layout.separator)}" if len(columns) > 1 else "a list",
+        names=layout.first[1] if layout.has_header else None,
+        columns=columns,
+        lines=lines,
+        separator=layout.separator,
+        notes=tuple(notes),
+    )
+
+
+def read_parquet(path: Path) -> Cells:
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
+        about = file.metadata
+        groups = [about.row_group(number) for number in range(about.num_row_groups)]
+        values = sum(group.column(number).num_values for group in groups for number in range(group.num_columns))
+        needed = 24 * values + 2 * sum(group.total_byte_size for group in groups)
+        require_memory(needed, f"Reading {path}", "Split it into several files.")
+        table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"Cannot read {path} as Parquet: {error}") from error
+    table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
+    return Cells(origin=str(path), form="Parquet", names=table.column_names, columns=table.columns)
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8")
+    while line := text.readline(_MAX_LINE):
+        if len(line) == _MAX_LINE:
+            raise InputError(f"has a line of more than {_MAX_LINE:,} characters, which is the limit. Shorten it.")
+        yield line
+
+
+def _columns(rows: Iterator[Row], layout: Layout, pad: bool, comments: list[int] | None) -> tuple[Ints, list[Any]]:
+    width = len(layout.first[1])
+    if width > MAX_COLUMNS:
+        raise InputError(f"has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Put a vector in one cell.")
+    numbers, chunks = [np.empty(0, np.int32)], [pa.array([], pa.large_string())]
+    while True:
+        lines, flat = [], []
+        for number, cells in rows:
+            if len(cells) != width:
+                if comments is not None and cells[0].startswith(("#", "%")):
+                    comments.append(number)
+                    continue
+                cells = _fitted((number, cells), layout, pad)
+            lines.append(number)
+            flat += cells
+            if len(flat) >= max(_CHUNK_CELLS, 200 * width):
+                break
+        if not lines:
+            break
+        numbers.append(np.array(lines, np.int32))
+        chunks.append(pa.array(flat, pa.large_string()))
+        if (long := pc.index(pc.greater(pc.utf8_length(chunks[-1]), MAX_CELL), True).as_py()) >= 0:
+            raise InputError(f"line {lines[long // width]:,}, has a cell of more than {MAX_CELL:,} characters.")
+    parts = []
+    while chunks:
+        chunk = chunks.pop(0)
+        parts.append([chunk.take(np.arange(column, len(chunk), width)) for column in range(width)])
+    return np.concatenate(numbers), [pa.chunked_array(column) for column in zip(*parts, strict=True)]
+
+
+def _fitted(row: Row, layout: Layout, pad: bool) -> list[str]:
+    """A row of another width, if only empty cells make the difference."""
+    (number, cells), (first, model) = row, layout.first
+    spare = cells[len(model) :] or ([] if pad else model[len(cells) :])
+    if any(cell.strip() for cell in spare):
+        raise InputError(
+            f"line {number:,}, has {len(cells):,} cell(s), but line {first:,} has {len(model):,}: {some(cells)}. Give "
+            "every row as many, put quotes around a cell that holds the separator, and remove any notes."
+        )
+    return (cells + [""] * len(model))[: len(model)]

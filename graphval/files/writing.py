@@ -1,0 +1,97 @@
+"""Writing a table as CSV, TSV or Parquet: whole or not at all, and safe to open in a spreadsheet."""
+
+import csv
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from graphval.errors import InputError
+from graphval.files.opening import format_of
+from graphval.progress import stage
+
+# Quotes already in front count too, or taking one off again would be ambiguous.
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r\n])")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
+
+
+def protect(text: str) -> str:
+    """`text`, behind a single quote if a spreadsheet would take it for a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+
+
+def unprotect(text: str) -> str:
+    """The inverse of `protect`. Text whose quote a spreadsheet has already taken off stays as it is."""
+    return text[1:] if text.startswith("'") and protect(text[1:]) == text else text
+
+
+def check_writable(path: str | Path) -> None:
+    """Refuse now what `write_table` would refuse after the work."""
+    with _draft_of(Path(path)):
+        pass
+
+
+def write_table(frame: "pd.DataFrame", path: str | Path, *, protected: bool = True) -> None:
+    """Write the columns of `frame`, and its index if that has a name, in the format that the suffix gives."""
+    path = Path(path)
+    frame = frame.reset_index() if any(frame.index.names) else frame
+    with _draft_of(path) as draft, stage(f"Writing {path.name}"):
+        if format_of(path) == ".parquet":
+            pd.DataFrame({name: _of_one_type(frame[name]) for name in frame}).to_parquet(draft, index=False)
+        else:
+            _write_text(frame, draft, protected)
+        draft.replace(path.resolve())
+
+
+def _write_text(frame: "pd.DataFrame", path: Path, protected: bool) -> None:
+    quoting: int = csv.QUOTE_MINIMAL
+    if protected:
+        texts = {name: frame[name].astype(object) for name in frame if frame[name].dtype.kind == "O"}
+        if any(isinstance(value, str) and "\r" in value for column in texts.values() for value in column):
+            quoting = csv.QUOTE_NONNUMERIC  # the csv module does not quote a lone carriage return
+        frame = frame.copy(deep=False)
+        for name, column in texts.items():
+            frame[name] = pd.Series([_protected(value) for value in column], frame.index, object)
+        frame = frame.rename(columns=_protected)
+    separator = "\t" if format_of(path) == ".tsv" else ","
+    frame.to_csv(path, sep=separator, index=False, lineterminator="\n", quoting=quoting)
+
+
+def _protected(value: object) -> object:
+    return protect(value) if isinstance(value, str) else value
+
+
+def _of_one_type(column: "pd.Series") -> "pd.Series":
+    """Parquet has no column of both integers and strings, which keys may be."""
+    if column.dtype == object:
+        try:
+            pa.array(column, from_pandas=True)
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            return column.map(str, na_action="ignore")
+    return column
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """A path of the same name in a temporary folder beside `path`."""
+    if not re.search(r"\.(parquet|(csv|tsv|txt)(\.(gz|bz2|xz|zip))?)$", path.name.lower()):
+        raise InputError(
+            f"Cannot tell the format of {path}. End its name in .csv, .tsv or .parquet; the first two may be "
+            "followed by .gz, .bz2, .xz or .zip."
+        )
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"Cannot write {path}: it is not a file. Name another.")
+        if path.exists():
+            path.open("ab").close()
+        with tempfile.TemporaryDirectory(prefix=".graphval-", dir=path.resolve().parent) as folder:
+            yield Path(folder, path.name)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Name a file in a folder that exists and that you may "
+            "write to, and close it in other programs."
+        ) from error
