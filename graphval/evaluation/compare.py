@@ -1,0 +1,153 @@
+"""`compare`: is one classifier really better? By network cross-validation (Neville, Gallagher and Eliassi-Rad)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from graphval.arrays import Floats, Ints
+from graphval.classes import Class
+from graphval.classification import recordable
+from graphval.classifiers.prior import Prior
+from graphval.classifiers.protocol import Classifier, name_of
+from graphval.classifiers.registry import ClassifierOptions, require_classes, resolve
+from graphval.errors import InputError, require_choice, require_count
+from graphval.evaluation import arguments
+from graphval.evaluation.comparison import Comparison
+from graphval.evaluation.metrics import METRICS, TITLES, UndefinedError
+from graphval.evaluation.runner import Experiment
+from graphval.evaluation.trial import Trial, evidence
+from graphval.evaluation.variance import variance_of_difference
+from graphval.evaluation.within import Rotation, draw, require_a_fold_to_test
+from graphval.identity import new_id
+from graphval.network import Network
+from graphval.parallel import map_jobs
+from graphval.randomness import stream
+
+_LEAST_FOLD = 3  # nodes; a t-test on smaller folds means little
+
+
+def compare(
+    network: Network,
+    classifier: object = "auto",
+    *,
+    against: object,
+    against_parameters: Mapping[str, Any] | None = None,
+    metric: str = "accuracy",
+    share: float = 0.5,
+    folds: int = 10,
+    level: float = 0.05,
+    positive: Class | None = None,
+    seed: int = 0,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    **options: Unpack[ClassifierOptions],
+) -> Comparison:
+    """Test whether `classifier` and `against` differ in `metric` when `share` of the labelled nodes are shown.
+
+    `level` is the chance allowed of claiming a difference that is not there. `options` apply to `classifier` alone.
+    """
+    arguments.require_scorable(network)
+    require_choice("--metric", metric, METRICS)
+    seed, share = require_count("--seed", seed, 0), arguments.require_share(share)
+    folds = arguments.require_folds("--folds", folds, network, _LEAST_FOLD)
+    require_a_fold_to_test(share, folds, "--folds")
+    if not round(share * network.labelled.sum()):
+        raise InputError(f"--share {share:g} leaves no labelled node to learn from. Give a larger share.")
+    if not 0 < level <= 0.5:
+        raise InputError(f"--level is {level}. Give a chance above 0 and up to 0.5, such as 0.05.")
+    positive, scored = arguments.positive_class(network, positive)
+    first, second = resolve(classifier, positive, **options), resolve(against, positive, parameters=against_parameters)
+    require_classes(first, network.classes)
+
+    classifiers: dict[str, list[Classifier]] = {
+        "score": [first],
+        "against_score": [second],
+        "baseline_score": [Prior()],
+    }
+    experiment = Experiment(network=network, classifiers=classifiers, positive=scored, seed=seed)
+    job = partial(_run_fold, metric, share, folds)
+    done = map_jobs(job, experiment, range(folds), description="Running folds", scheduler=scheduler, workers=workers)
+    table = pd.DataFrame([fold.row for fold in done])
+
+    influence = np.zeros(len(network))
+    for fold in done:
+        influence[fold.nodes] = fold.influence / folds
+    by_fold, by_sample = table.difference.to_numpy(), np.array([fold.on_all_hidden for fold in done])
+    tested = network.labelled
+    error = variance_of_difference(network.links, tested, influence[tested], by_fold, by_sample, share, seed) ** 0.5
+    difference, margin = float(by_fold.mean()), float(stats.t.isf(level / 2, folds - 1)) * error
+    statistic = abs(difference) / error if error else np.inf if difference else 0.0
+
+    names = name_of(first), name_of(second)
+    if names[0] == names[1]:
+        names = f"{names[0]} (first)", f"{names[1]} (second)"
+    settings = {"classifier": name_of(first), "against": name_of(second), "metric": metric, "share": share}
+    settings |= {"folds": folds, "level": float(level), "positive": positive, "seed": seed}
+    return Comparison(
+        run_id=new_id(),
+        network=network,
+        settings=recordable({**settings, **options, "against_parameters": against_parameters}),
+        classifier=names[0],
+        against=names[1],
+        metric=metric,
+        share=share,
+        level=float(level),
+        seed=seed,
+        **table[list(classifiers)].mean().to_dict(),
+        difference=difference,
+        interval=(difference - margin, difference + margin),
+        p_value=float(2 * stats.t.sf(statistic, folds - 1)),
+        trials=table,
+    )
+
+
+def fold_trial(network: Network, share: float, number: int, folds: int, seed: int) -> Trial:
+    """Test one fold, and draw the shown nodes from outside it."""
+    labelled, test = network.labelled, Rotation(network, number, folds, seed).last_fold()
+    shown = draw(labelled & ~test, round(share * labelled.sum()), stream(seed, "compare", number)) | evidence(network)
+    return Trial(
+        protocol="network-cross-validation",
+        share=share,
+        number=number,
+        train=shown,
+        seen_in_fitting=shown,
+        seen_in_inference=shown,
+        test=test,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    row: dict[str, float]
+    nodes: Ints
+    influence: Floats  # of each of `nodes` on the fold's difference
+    on_all_hidden: float  # the difference, were every hidden node scored
+
+
+def _run_fold(metric: str, share: float, folds: int, experiment: Experiment, number: int) -> _Fold:
+    network, measure = experiment.network, METRICS[metric]
+    trial = fold_trial(network, share, number, folds, experiment.seed)
+    outcomes = {name: outcome for name, (outcome,) in experiment.infer(trial, experiment.fit(trial)).items()}
+    try:
+        scores = {name: measure(outcome.answers(trial.test)) for name, outcome in outcomes.items()}
+    except UndefinedError as reason:
+        raise InputError(
+            f"The {TITLES[metric]} of a fold of {trial.test.sum():,} nodes is undefined: {reason}. "
+            "Give fewer --folds, or another --metric."
+        ) from None
+    first, second = scores["score"], scores["against_score"]
+    hidden = network.labelled & ~trial.seen_in_inference
+    wide_first, wide_second = (measure(outcomes[name].answers(hidden)).value for name in ("score", "against_score"))
+    row = {
+        "trial": number,
+        "trained": int(trial.train.sum()),
+        "tested": int(trial.test.sum()),
+        **{name: score.value for name, score in scores.items()},
+        "difference": first.value - second.value,
+    }
+    return _Fold(row, np.flatnonzero(trial.test), first.influence - second.influence, wide_first - wide_second)
