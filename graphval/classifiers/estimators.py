@@ -67,11 +67,18 @@ class Fitted:
         if hasattr(self.estimator, "predict_proba"):
             return self.estimator.predict_proba(rows)
         if hasattr(self.estimator, "decision_function"):
-            margins = self.estimator.decision_function(rows)
-            margins = np.column_stack([np.zeros(len(margins)), margins]) if margins.ndim == 1 else margins
-            if margins.shape[1] == classes:
-                return special.softmax(margins, axis=1)
+            scores = from_margins(self.estimator.decision_function(rows))
+            if scores.shape[1] == classes:  # not so if it has a margin for each pair of classes
+                return scores
         return np.eye(classes)[np.asarray(self.estimator.predict(rows), dtype=int)]
+
+
+def from_margins(margins: Floats) -> Floats:
+    """Probabilities from a margin for each class, or from one margin of the second class over the first."""
+    margins = margins.reshape(len(margins), -1)
+    if margins.shape[1] == 1:
+        margins = np.hstack([np.zeros_like(margins), margins])
+    return np.asarray(special.softmax(margins, axis=1))
 
 
 def fit_estimator(template: Any, table: Table, codes: Ints, classes: int, seed: int) -> Fitted:

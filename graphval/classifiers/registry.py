@@ -7,25 +7,32 @@ from typing import Any, TypedDict, Unpack
 
 from graphval.classes import Class, Classes
 from graphval.classifiers import estimators, own
+from graphval.classifiers.bp import BeliefPropagation
 from graphval.classifiers.collective import COLLECTIVE
 from graphval.classifiers.decision import Decided
-from graphval.classifiers.features import FeatureSettings
-from graphval.classifiers.learner import Learner
+from graphval.classifiers.learner import Learner, attributes_only
 from graphval.classifiers.parameters import ESTIMATOR_PREFIX, configured, names_of, require_known
 from graphval.classifiers.prior import Prior
 from graphval.classifiers.protocol import Classifier, name_of
+from graphval.classifiers.smooth import Smooth
 from graphval.classifiers.vote import Vote
 from graphval.classifiers.wvrn import Wvrn
 from graphval.errors import InputError, require_choice, some, suggest
 
-_METHODS: dict[str, Callable[[], Classifier]] = {"auto": Wvrn, "wvrn": Wvrn, "vote": Vote, "prior": Prior}
+_METHODS: dict[str, Callable[[], Classifier]] = {
+    "auto": Wvrn,
+    "wvrn": Wvrn,
+    "vote": Vote,
+    "bp": BeliefPropagation,
+    "smooth": Smooth,
+    "prior": Prior,
+}
 _LEARNERS: dict[str, Callable[[], Any]] = {
     "logistic": estimators.logistic,
     "rrf": estimators.forest,
     "bayes": estimators.bayes,
     "tree": estimators.tree,
 }
-_OWN_ATTRIBUTES = FeatureSettings(hops=0, degree=False, neighbour_means=False)
 
 NAMES = (*_METHODS, "attributes", *_LEARNERS, *(f"{base}-{way}" for base in _LEARNERS for way in COLLECTIVE))
 
@@ -90,9 +97,9 @@ def _named(name: str, inference: str | None, parameters: Mapping[str, Any]) -> C
         return _learner(Learner(base, _LEARNERS[base]()), suffix or inference, parameters)
     _refuse_inference(name, inference)
     if name == "attributes":
-        estimator = estimators.logistic()
-        require_known(name, parameters, [*estimator.get_params(), "max_examples"])
-        return _learner(Learner(name, estimator, _OWN_ATTRIBUTES), None, parameters)
+        learner = attributes_only()
+        require_known(name, parameters, [*learner.estimator.get_params(), "max_examples"])
+        return _learner(learner, None, parameters)
     method = _METHODS[name]()
     require_known(name, parameters, names_of(method))
     return configured(method, parameters)

@@ -1,0 +1,158 @@
+"""Loopy belief propagation, with the classes' compatibility learned from the links between labelled nodes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphval.arrays import Floats, Ints
+from graphval.classes import UNKNOWN, recode
+from graphval.classifiers.learner import LearnerModel, attributes_only
+from graphval.classifiers.neighbours import position
+from graphval.classifiers.prior import Prior, PriorModel
+from graphval.classifiers.protocol import Inference
+from graphval.classifiers.reach import reachable
+from graphval.compiled import kernel
+from graphval.memory import require_memory
+from graphval.network import View
+from graphval.progress import stage
+
+
+@dataclass(frozen=True, kw_only=True)
+class BeliefPropagation:
+    """Works where unlike nodes link, too. A node's attributes, if any, give its belief before any message."""
+
+    name = "bp"
+    max_iterations: int = 100
+    tolerance: float = 1e-2
+
+    def fit(self, view: View, train: Ints, seed: int) -> "BeliefModel":
+        own = attributes_only().fit(view, train, seed) if view.attributes else None
+        return BeliefModel(self, Prior().fit(view, train, seed), compatibility(view, train), own)
+
+
+def compatibility(view: View, train: Ints) -> Floats:
+    """[c, d]: how much more often a node of class c has a neighbour of class d than if classes played no part."""
+    classes = len(view.classes)
+    rows = view.links.matrix[train]
+    own, other = np.repeat(view.codes[train], np.diff(rows.indptr)), view.codes[rows.indices]
+    pairs = (own * classes + other)[other != UNKNOWN]
+    seen = np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+    ends = [(seen.sum(axis=axis) + 1) / (seen.sum() + classes) for axis in (1, 0)]
+    chance = np.outer(*ends)
+    # Few links say little of each pair, so pairs are drawn toward the overall liking for one's own class.
+    # That in turn starts from two links' worth of belief that like links to like.
+    alike = np.eye(classes, dtype=bool)
+    within = (np.trace(seen) + 1.5 + 0.5 * np.trace(chance)) / (seen.sum() + 2)
+    expected = chance * np.where(alike, within / np.trace(chance), (1 - within) / max(chance[~alike].sum(), 1e-12))
+    return np.asarray((seen + classes**2 * expected) / (seen.sum() + classes**2) / chance)
+
+
+@dataclass(frozen=True, eq=False)
+class BeliefModel:
+    settings: BeliefPropagation
+    prior: PriorModel
+    compatibility: Floats
+    own: LearnerModel | None
+
+    def infer(self, view: View) -> Inference:
+        matrix, classes = view.links.matrix, self.prior.classes
+        require_memory(
+            4.0 * matrix.nnz * (len(classes) + 3),
+            f"Belief propagation of {len(classes):,} classes over {view.links.count:,} links",
+            "Use --classifier logistic-ica or wvrn.",
+        )
+        codes = recode(view.codes, view.classes, classes)
+        shown = codes != UNKNOWN
+        alone, sources = np.tile(self.prior.shares, (len(view), 1)), shown
+        if self.own is not None:
+            own = self.own.infer(view)
+            alone = own.probabilities[:, [own.classes.index(value) for value in classes]] + 1e-6 * alone
+            sources = shown | (own.reached & ~view.labelled)
+        beliefs = np.where(shown[:, None], codes[:, None] == np.arange(len(classes)), alone)
+        beliefs /= beliefs.sum(axis=1, keepdims=True)
+        reached = reachable(view.links, sources)
+        free = np.flatnonzero(reached & ~shown)
+        # A link of the usual weight counts once, and none counts more than twice.
+        powers = (2 * matrix.data / (matrix.data + (np.median(matrix.data) if matrix.nnz else 1))).astype(np.float32)
+        links = (matrix.indptr, matrix.indices, _reverse(matrix.indptr, matrix.indices), powers)
+        informs = np.bincount(matrix.indices, minlength=len(view)) / max(matrix.nnz, 1)
+        messages = np.ones((matrix.nnz, len(classes)), dtype=np.float32)
+        converged = False
+        with stage("Passing messages", self.settings.max_iterations) as advance:
+            for sweep in range(self.settings.max_iterations):
+                step = 1.0 if sweep < 10 else 0.5
+                change = _sweep(*links, self.compatibility, alone, informs, free, step, messages, beliefs)
+                advance(1)
+                if converged := change < self.settings.tolerance:
+                    break
+        return self.prior.completing(view, beliefs, reached, converged)
+
+
+@kernel
+def _reverse(starts: Ints, neighbours: Ints) -> Ints:
+    """Where each link's opposite is, or -1."""
+    reverse = np.empty_like(neighbours)
+    for node in range(len(starts) - 1):
+        for at in range(starts[node], starts[node + 1]):
+            reverse[at] = position(starts, neighbours, neighbours[at], node)
+    return reverse
+
+
+@kernel
+def _sweep(
+    starts: Ints,
+    neighbours: Ints,
+    reverse: Ints,
+    powers: Floats,
+    compatible: Floats,
+    alone: Floats,
+    informs: Floats,
+    free: Ints,
+    step: float,
+    messages: Floats,
+    beliefs: Floats,
+) -> float:
+    """Renew the messages to each free node in turn, and return the largest change of a belief.
+
+    Each message is divided by that of an average neighbour. Otherwise one class takes over a dense network.
+    """
+    classes = beliefs.shape[1]
+    average, cavity, usual = np.zeros(classes), np.empty(classes), np.empty(classes)
+    logs, product = np.empty(classes), np.empty(classes)
+    for node in range(len(beliefs)):
+        for c in range(classes):
+            average[c] += informs[node] * beliefs[node, c]
+    largest = 0.0
+    for node in free:
+        for c in range(classes):
+            logs[c], product[c], usual[c] = np.log(alone[node, c]), 1.0, 0.0
+            for d in range(classes):
+                usual[c] += compatible[c, d] * average[d]
+        for at in range(starts[node], starts[node + 1]):
+            total = 0.0
+            for d in range(classes):  # the neighbour's belief without what this node told it
+                cavity[d] = beliefs[neighbours[at], d] / (messages[reverse[at], d] if reverse[at] >= 0 else 1.0)
+                total += cavity[d]
+            for c in range(classes):
+                message = 0.0
+                for d in range(classes):
+                    message += compatible[c, d] * cavity[d]
+                message /= total * usual[c]
+                if powers[at] != 1:
+                    message **= powers[at]
+                messages[at, c] += step * (message - messages[at, c])
+                product[c] *= messages[at, c]
+                if not 1e-100 < product[c] < 1e100:
+                    logs[c], product[c] = logs[c] + np.log(product[c]), 1.0
+        for c in range(classes):
+            logs[c] += np.log(product[c])
+        highest = logs.max()
+        for c in range(classes):
+            product[c] = np.exp(logs[c] - highest)
+        total = product.sum()
+        for c in range(classes):
+            change = product[c] / total - beliefs[node, c]
+            beliefs[node, c] = product[c] / total
+            average[c] += informs[node] * change
+            largest = max(largest, abs(change))
+    return largest
