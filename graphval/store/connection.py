@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
@@ -38,6 +39,7 @@ class Connection:
         self.credentials = credentials
         auth = (credentials.username, credentials.password) if credentials.password else None
         try:
+            _check_address(credentials.uri)
             self.driver = neo4j.GraphDatabase.driver(
                 credentials.uri,
                 auth=auth,
@@ -45,17 +47,16 @@ class Connection:
                 notifications_min_severity="OFF",
                 connection_timeout=15,
             )
-        except (ConfigurationError, ValueError) as error:
+            with ExitStack() as on_failure:
+                on_failure.callback(self.close)
+                with self._explained(), self._session(neo4j.READ_ACCESS) as session:
+                    session.begin_transaction().close()
+                on_failure.pop_all()
+        except (ConfigurationError, ValueError) as error:  # a malformed host name shows only on connecting
             raise InputError(
                 f"`{credentials.uri}` is not a Neo4j address. Give one such as bolt://localhost:7687 or "
                 "neo4j+s://HOST, with --uri or NEO4J_URI."
             ) from error
-        try:
-            with self._explained(), self._session(neo4j.READ_ACCESS) as session:
-                session.begin_transaction().close()
-        except DatabaseError:
-            self.close()
-            raise
 
     def close(self) -> None:
         self.driver.close()
@@ -111,7 +112,7 @@ class Connection:
         except DriverError as error:
             raise DatabaseError(
                 f"Neo4j at {uri} does not answer. Check that it is running and that the address "
-                f"(--uri or NEO4J_URI) is right. The driver said: {str(error).splitlines()[0]}"
+                f"(--uri or NEO4J_URI) is right. The driver said: {' '.join(str(error).splitlines())}"
             ) from error
 
 
@@ -149,6 +150,13 @@ def in_batches(work: Callable[[slice], T], count: int, size: int, description: s
             return results
 
         return [result for results in pool.map(batch, range(0, count, size)) for result in results]
+
+
+def _check_address(uri: str) -> None:
+    """The driver would take a missing host for localhost, and wrap a port past 65535 round to another."""
+    address = urlsplit(uri)
+    if address.scheme.partition("+")[0] not in ("bolt", "neo4j") or not address.hostname or address.port == 0:
+        raise ValueError(uri)
 
 
 def _out_of_memory(error: Exception) -> bool:
