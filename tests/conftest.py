@@ -2,6 +2,8 @@
 
 import dataclasses
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,6 +19,14 @@ settings.register_profile(
     "graphval", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("graphval")
+
+# The server is detached, so it would outlive a pytest that is killed.
+STOP_WHEN_STDIN_CLOSES = """
+import pathlib, sys
+sys.stdin.read()
+from graphval.server.local import LocalServer
+LocalServer(pathlib.Path(sys.argv[1])).stop()
+"""
 
 
 def pytest_addoption(parser):
@@ -57,11 +67,14 @@ def server(tmp_path_factory, release):
     """A running LocalServer. To make it a test's local server, set GRAPHVAL_HOME to `server.home`."""
     small = dataclasses.replace(release, heap="1g", page_cache="256m")
     local = LocalServer(tmp_path_factory.mktemp("server"), release=small)
-    try:
-        local.start()
-        yield local
-    finally:
-        local.stop()
+    watchdog = [sys.executable, "-c", STOP_WHEN_STDIN_CLOSES, local.home]
+    with subprocess.Popen(watchdog, stdin=subprocess.PIPE, start_new_session=True) as watching:
+        try:
+            local.start()
+            yield local
+        finally:
+            local.stop()
+            watching.kill()
 
 
 @pytest.fixture

@@ -50,12 +50,17 @@ def sha256(path: Path) -> str:
 def fetch(jars: list[Jar], folder: Path | None = None) -> list[Path]:
     """The files of `jars`. Every call checks them all, and downloads those that are missing or damaged."""
     cache = folder or platformdirs.user_cache_path("graphval") / "jars"
-    if not all(jar.is_intact_in(cache) for jar in jars):
-        cache.mkdir(parents=True, exist_ok=True)
-        with stage("Waiting for another download of Neo4j"):
-            locked = FileLock(cache / "download.lock").acquire()
-        with locked:
-            _download_all([jar for jar in jars if not jar.is_intact_in(cache)], cache)
+    try:
+        if not all(jar.is_intact_in(cache) for jar in jars):
+            cache.mkdir(parents=True, exist_ok=True)
+            with stage("Waiting for another download of Neo4j"):
+                locked = FileLock(cache / "download.lock").acquire()
+            with locked:
+                _download_all([jar for jar in jars if not jar.is_intact_in(cache)], cache)
+    except OSError as error:
+        raise DatabaseError(
+            f"Cannot keep Neo4j's jars in {cache}: {error}. Make it writable, or move it with XDG_CACHE_HOME."
+        ) from error
     return [jar.path_in(cache) for jar in jars]
 
 
