@@ -1,0 +1,33 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+PYTEST_OPTIONS ?= -n 2
+BIN := .venv/bin
+
+.PHONY: demo test test-newest lint
+
+demo: .venv/installed
+	$(BIN)/graphval demo
+
+test: .venv/installed-for-tests
+	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
+
+# The same tests, on the newest Neo4j release in place of 5.26.
+test-newest: .venv/installed-for-tests
+	$(BIN)/python -m pytest --newest-neo4j $(PYTEST_OPTIONS)
+
+lint: .venv/installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/pip:
+	$(PYTHON) -c 'import sys; sys.exit("graphval needs Python 3.11 or later: set PYTHON." if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --disable-pip-version-check --editable .
+	touch $@
+
+.venv/installed-for-tests: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[test]'
+	touch .venv/installed $@
