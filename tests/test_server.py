@@ -59,6 +59,7 @@ def test_survives_a_race_a_crash_a_reused_pid_a_taken_port_and_an_interrupted_st
     monkeypatch.setenv("NEO4J_CONF", str(own.home / "the user's own"))
     monkeypatch.setenv("NEO4J_PASSWORD", "the user's own")
     monkeypatch.setenv("GRAPHVAL_HEAP", "300m")
+    monkeypatch.setenv("LC_ALL", "C")
 
     # Two first starts at once make one server, which outlives both commands.
     racers = [db_command("env"), db_command("env")]
