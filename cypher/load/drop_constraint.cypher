@@ -1,0 +1,2 @@
+// Drop the constraint on a key that is no longer used.
+DROP CONSTRAINT {{ name }} IF EXISTS

@@ -1,0 +1,104 @@
+"""What columns are called: plain headers, those of neo4j-admin and Gephi, and none at all."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyarrow.compute as pc
+
+from graphval.errors import InputError
+from graphval.files.layout import folded
+from graphval.files.tables import Cells
+from graphval.progress import log
+
+MARKER = "gv_load"
+
+_ENDS = [
+    pair.split()
+    for pair in (
+        "source target", "from to", "src dst", "src dest", "source destination", "sourceid targetid", "fromid toid",
+        "srcid dstid", "startid endid", "start end", "fromnodeid tonodeid", "fromnode tonode", "sourcenode targetnode",
+        "node1 node2", "id1 id2", "sender receiver", "sender recipient", "citing cited", "u v",
+    )
+]  # fmt: skip
+_ADMIN_TYPES = {
+    **dict.fromkeys(("int", "long", "short", "byte"), "integer"),
+    **dict.fromkeys(("float", "double"), "number"),
+    **dict.fromkeys(("string", "char", "date", "datetime", "localdatetime", "time", "localtime"), "text"),
+    **dict.fromkeys(("duration", "point"), "text"),
+    **dict.fromkeys(("float[]", "double[]", "vector"), "vector"),
+    **dict.fromkeys(("string[]", "char[]", "boolean[]"), "tokens"),
+    **dict.fromkeys(("int[]", "long[]", "short[]", "byte[]"), None),
+    "boolean": "boolean",
+}
+_ADMIN_ROLES = {"id": "", "start_id": "", "end_id": "", "type": "type", "label": "node_label", "ignore": ""}
+_ADMIN = re.compile(r"(?P<name>.*?):(?P<word>\w+(?:\[\])?)(?:\((?P<space>.*)\))?(?:\{.*\})?")
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    type: str | None = None
+    role: str | None = None  # neo4j-admin's: id, start_id, end_id, type, label or ignore
+    space: str | None = None  # neo4j-admin's group of ids, such as Person
+    values: Any = None
+
+
+def heading(written: str) -> Heading:
+    name = written.strip()
+    admin = _ADMIN.fullmatch(name)
+    word = admin["word"].lower() if admin else ""
+    if admin and word in _ADMIN_ROLES and (not admin["name"] or admin["word"].isupper() or admin["space"]):
+        return Heading(admin["name"] or _ADMIN_ROLES[word], role=word, space=admin["space"])
+    if admin and word in _ADMIN_TYPES:
+        return Heading(admin["name"], type=_ADMIN_TYPES[word])
+    return Heading(name.lower() if folded(name) in ("label", "weight") else name)
+
+
+def position_of(name: str, headings: Sequence[Heading]) -> int | None:
+    """The column called `name`, or failing that, one that differs only in case or a comment's mark."""
+    names = [column.name for column in headings]
+    loose = [folded(found.lstrip("#%")) for found in names]
+    return names.index(name) if name in names else loose.index(folded(name)) if folded(name) in loose else None
+
+
+def find_role(role: str, headings: Sequence[Heading]) -> int | None:
+    return next((position for position, column in enumerate(headings) if column.role == role), None)
+
+
+def find_key(key: str, headings: Sequence[Heading]) -> int | None:
+    named = position_of(key, headings)
+    return find_role("id", headings) if named is None else named
+
+
+def find_ends(source: str | None, target: str | None, headings: Sequence[Heading]) -> tuple[int, int] | None:
+    """The columns of a link's two ends: those that the user named, or else those that are named as usual."""
+    bare = [Heading(re.sub(r"[\s_-]", "", column.name)) for column in headings]
+    usual = [(find_role("start_id", headings), find_role("end_id", headings))]
+    usual += [(position_of(near, bare), position_of(far, bare)) for near, far in _ENDS]
+    for near, far in usual:
+        near, far = position_of(source, headings) if source else near, position_of(target, headings) if target else far
+        if near is not None and far is not None and near != far:
+            return near, far
+    return None
+
+
+def headed(cells: Cells, names: Sequence[str]) -> list[Heading]:
+    """The columns of `cells` under `names`, without those that are to be ignored or have no name and no values."""
+    found = []
+    for position, (written, values) in enumerate(zip(names, cells.columns, strict=True)):
+        column = replace(heading(written), values=values)
+        if column.name == MARKER:
+            log.warning("Warning: %s: the column `%s` was left out, as graphval sets it.", cells.origin, MARKER)
+        elif column.role != "ignore" and (column.name or column.role or not is_blank(values)):
+            found.append(column if column.name or column.role else replace(column, name=f"column_{position + 1}"))
+    seen = [column.name for column in found if column.name]
+    if len(set(seen)) < len(seen):
+        twice = next(name for name in seen if seen.count(name) > 1)
+        raise InputError(f"{cells.origin} has two columns named `{twice}`. Rename or remove one.")
+    return found
+
+
+def is_blank(values: Any) -> bool:
+    return not pc.any(pc.match_substring_regex(values.cast("large_string"), r"\S"), min_count=0).as_py()

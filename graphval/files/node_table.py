@@ -1,0 +1,138 @@
+"""A table of nodes, read and checked."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphval.classes import MAX_CLASSES, warn_of_lookalikes
+from graphval.errors import InputError, some, suggest
+from graphval.files.columns import type_of
+from graphval.files.headers import find_key, headed, heading
+from graphval.files.lists import as_vector
+from graphval.files.numbers import PLAIN, to_integers
+from graphval.files.opening import format_of
+from graphval.files.sources import Reading, Source, cells_of, first_row, given_names, keys_of, properties_of
+from graphval.files.tables import Cells
+from graphval.progress import log
+
+_TOTALS = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeTable:
+    cells: Cells  # where the rows came from; its columns are released
+    key_column: str
+    keys: Any  # as text
+    text_keys: bool  # whether keys stay text even if they all read as integers
+    space: str | None  # neo4j-admin's group of ids
+    properties: dict[str, Any]
+
+
+def read_node_table(source: "Source | Cells", reading: Reading, *, typed_keys: bool = True) -> NodeTable:
+    def is_header(row: list[str]) -> bool:
+        if reading.node_columns:
+            return [name.strip() for name in row] == list(reading.node_columns)
+        return find_key(reading.key, list(map(heading, row))) is not None
+
+    cells, vectors = cells_of(source, "nodes", is_header, reading.encoding), {}
+    if reading.node_columns:
+        names = given_names(cells, reading.node_columns, "--node-columns")
+    elif cells.names is None and _starts_with_data(cells):
+        cells, vectors = _with_usual_names(cells, reading.key)
+        names = first_row(cells)
+    else:
+        names = first_row(cells)
+    headings = headed(cells, names)
+    at = find_key(reading.key, headings)
+    if at is None or (cells.names is None and not reading.node_columns):
+        raise InputError(
+            f"{cells.origin} has no column `{reading.key}`.{suggest(reading.key, names)} Name the column of keys with "
+            "--key, or the columns of a file with no header with --node-columns. A file of links goes after --edges."
+        )
+    column = headings[at]
+    keys = keys_of(cells, column.values, column.name or reading.key)
+    _check_keys(cells, keys, column.name)
+    is_text = cells.separator is None and typed_keys and not _is_numeric(column.values.type)
+    text_keys = is_text or (reading.type_given(reading.key) or column.type) == "text"
+    others = headings[:at] + headings[at + 1 :]
+    properties = properties_of(cells, others, reading) | vectors
+    if column.role == "id" and column.name and column.name.casefold() != reading.key.casefold():
+        integers = None if text_keys else to_integers(keys)
+        properties[column.name] = keys if integers is None else integers
+    for other in others:
+        _warn_of_classes(cells, other.name, other.values, properties[other.name])
+    return NodeTable(
+        cells=replace(cells, columns=[]),
+        key_column=column.name or ":ID",
+        keys=keys,
+        text_keys=text_keys,
+        space=column.space,
+        properties=properties,
+    )
+
+
+def _is_numeric(kind: Any) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+def _starts_with_data(cells: Cells) -> bool:
+    return format_of(Path(cells.origin)) == ".content" or bool(re.fullmatch("[0-9]+", first_row(cells)[0]))
+
+
+def _with_usual_names(cells: Cells, key: str) -> tuple[Cells, dict[str, Any]]:
+    """With no header, a row is a key, any numbers, and a class, as in LINQS's `.content` files."""
+    first, *middle = cells.columns
+    if not middle:
+        return replace(cells, names=[key], notes=(*cells.notes, "No header: each line is a key.")), {}
+    last = middle.pop()
+    vector = as_vector(middle) if middle else None
+    if middle and (vector is None or (len(middle) < 10 and re.fullmatch(PLAIN, first_row(cells)[-1]))):
+        raise InputError(
+            f"{cells.origin} has no header with `{key}`; it starts with {some(first_row(cells))}. Name its "
+            f"{len(cells.columns):,} columns with --node-columns, such as {key},label,age."
+        )
+    note = f"No header: the first column is `{key}` and the last is `label`. Give other names with --node-columns."
+    named = replace(cells, names=[key, "label"], columns=[first, last], notes=(*cells.notes, note))
+    return named, {"features": vector} if middle else {}
+
+
+def _check_keys(cells: Cells, keys: Any, name: str) -> None:
+    if len(keys) == 0:
+        raise InputError(f"{cells.origin} has a header and no rows. Check that the export worked.")
+    if pc.count_distinct(keys).as_py() < len(keys):
+        series = keys.to_pandas()
+        again = series[series.duplicated()]
+        raise InputError(
+            f"{cells.place(again.index[0])}: the key {some(again[:1])} is on an earlier row too, and {len(again):,} "
+            "key(s) repeat in all. Keep one row a node, or name another column with --key."
+        )
+    if cells.separator is None:
+        return
+    if (row := pc.index(keys, name).as_py()) >= 0:
+        raise InputError(f"{cells.place(row)} repeats the header. Remove it.")
+    if _TOTALS.fullmatch(last := keys[-1].as_py()):
+        if to_integers(keys[:-1]) is not None:
+            raise InputError(f"{cells.place(len(keys) - 1)} is a row of totals, not a node. Remove it.")
+        log.warning("Warning: %s: `%s` is loaded as a node. Is it a row of totals?", cells.place(len(keys) - 1), last)
+
+
+def _warn_of_classes(cells: Cells, name: str, written: Any, values: Any) -> None:
+    """Any column of few different texts may be the target of a task."""
+    if type_of(values) != "text" or len(distinct := pc.unique(values).drop_null()) > MAX_CLASSES:
+        return
+    warn_of_lookalikes(distinct.to_pylist())
+    if cells.separator is not None:
+        spellings = [text for text in pc.unique(written).to_pylist() if text.strip()]
+        if len(spellings) > len(distinct):
+            log.warning(
+                "Warning: %s: values of `%s` such as %s differ from others only in surrounding space, and count as "
+                "the same.",
+                cells.origin,
+                name,
+                some(text for text in spellings if text != text.strip()),
+            )

@@ -1,0 +1,135 @@
+"""The links of a load: which of its rows are not stored yet, and their creation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphval.arrays import Array, Ints, Mask
+from graphval.errors import DatabaseError, InputError
+from graphval.files.dataset import digest
+from graphval.files.edge_table import EdgeTable
+from graphval.store.connection import Connection, Row, in_batches
+from graphval.store.load_nodes import Nodes, batch_size, parallel_lists
+from graphval.store.load_records import ROWS_PER_LOAD, Recorded
+from graphval.store.queries import query
+
+MAX_TYPES = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ends:
+    """Where each row of a table of edges starts and ends: a position among the nodes, or -1."""
+
+    near: Nodes
+    far: Nodes
+    source: Ints
+    target: Ints
+
+    @property
+    def known(self) -> Mask:
+        return (self.source >= 0) & (self.target >= 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Links:
+    """The rows of one relationship type that are to be created."""
+
+    record: Row
+    rows: Ints
+    present: int  # rows that an earlier run of the same load created
+
+
+def rows_by_type(edges: EdgeTable, relationship: str) -> dict[str, Mask]:
+    if edges.types is None:
+        return {relationship: np.ones(len(edges.ends[0]), bool)}
+    names = pc.unique(edges.types).to_pylist()
+    if len(names) > MAX_TYPES:
+        raise InputError(
+            f"{edges.cells.origin} has {len(names):,} relationship types, and the limit is {MAX_TYPES}. Give them one "
+            "with --relationship."
+        )
+    return {name: pc.equal(edges.types, name).to_numpy() for name in sorted(names)}
+
+
+def content_of(edges: EdgeTable) -> str:
+    ends = [part for end in edges.ends for part in (end.dictionary, end.indices)]
+    names = sorted(edges.properties)
+    return digest(names, [*ends, *(edges.properties[name] for name in names)])
+
+
+def link_record(edges: EdgeTable, content: str, kind: str, wanted: Mask, ends: Ends, node_label: str) -> Row:
+    names = [content, kind, node_label, ends.near.label, ends.far.label, ends.near.key]
+    identity = digest(names, [pa.array(wanted)])
+    return {
+        "id": identity,
+        "number": int(identity[:8], 16) >> 1,
+        "node_label": node_label,
+        "key": ends.near.key,
+        "relationship": kind,
+        "source": edges.cells.origin,
+        "rows": int(wanted.sum()),
+    }
+
+
+def plan_links(record: Row, wanted: Mask, ends: Ends, *, look: bool, append: bool) -> Links:
+    """The wanted rows that are missing. Without `look`, the database is taken to have none of them."""
+    stored, kind, missing = ends.near.stored, record["relationship"], wanted & ends.known
+    counts = stored.count_links(kind, record["number"]) if look else {"links": 0, "own": 0}
+    if counts["own"] == record["rows"]:
+        missing[:] = False
+    elif counts["own"]:
+        for rows in stored.link_rows(kind, record["number"]):
+            missing[rows] = False
+    elif counts["links"] and missing.any() and not append:
+        _refuse_doubles(record, missing, ends)
+    rows = np.flatnonzero(missing).astype(np.int32)
+    return Links(record=record, rows=rows[np.argsort(ends.source[rows], kind="stable")], present=counts["own"])
+
+
+def _refuse_doubles(record: Row, wanted: Mask, ends: Ends) -> None:
+    def pairs(source: Ints, target: Ints) -> Array:
+        return source.astype(np.int64) << 32 | target
+
+    kind = record["relationship"]
+    new = np.sort(pairs(ends.source[wanted], ends.target[wanted]))
+    doubled = np.zeros(len(new), bool)
+    for sources, targets in ends.near.stored.link_ends(kind, ends.far.label):
+        old = pairs(ends.near.find(sources), ends.far.find(targets))
+        at = np.minimum(np.searchsorted(new, old), len(new) - 1)
+        doubled[at[new[at] == old]] = True
+    if doubled.any():
+        raise InputError(
+            f"{record['source']} links {doubled.sum():,} pair(s) of nodes that already have a :{kind} link. If it is a "
+            "new version of what was loaded, give --replace. If these are further links, give --append."
+        )
+
+
+def create_links(connection: Connection, links: Links, ends: Ends, properties: dict[str, Any]) -> None:
+    """Batches take turns on the load's record, so hubs cause no deadlock; the next is made ready meanwhile."""
+    near, far = ends.near, ends.far
+    sources = near.keys()
+    targets = sources if far is near else far.keys()
+    names = {"label": near.label, "target_label": far.label, "key": near.key, "names": list(properties)}
+    text = query("load/create_links", type=links.record["relationship"], **names)
+    load = Recorded(connection, links.record)
+
+    def create(part: slice) -> None:
+        rows = links.rows[part]
+        source = ends.source[rows]
+        starts = np.flatnonzero(np.diff(source, prepend=-1))
+        done = load.write(
+            text,
+            sources=sources[source[starts]].tolist(),
+            starts=[*starts.tolist(), len(rows)],
+            targets=targets[ends.target[rows]].tolist(),
+            markers=(rows.astype(np.int64) + links.record["number"] * ROWS_PER_LOAD).tolist(),
+            **parallel_lists(properties, rows),
+        )
+        if done[0]["created"] != len(rows):
+            raise DatabaseError(f"Something else changed the :{near.label} nodes during the load. Run it again.")
+
+    in_batches(create, len(links.rows), batch_size(properties), "Loading links", threads=2)
+    load.finish()
