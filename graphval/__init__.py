@@ -7,17 +7,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from graphval.classification import classify as classify
     from graphval.classifiers.protocol import Inference as Inference
     from graphval.errors import DatabaseError as DatabaseError
     from graphval.errors import GraphvalError as GraphvalError
     from graphval.errors import InputError as InputError
-    from graphval.files.generate import generate as generate
     from graphval.evaluation.compare import compare as compare
     from graphval.evaluation.evaluate import evaluate as evaluate
+    from graphval.files.generate import generate as generate
     from graphval.network import Network as Network
     from graphval.network import View as View
     from graphval.store.database import connect as connect
     from graphval.store.task import Task as Task
+    from graphval.validation import validate as validate
 
 # Imported on first use, so that `graphval --help` loads no numerical library.
 _HOMES = {
@@ -28,6 +30,8 @@ _HOMES = {
     "Network": "network",
     "Task": "store.task",
     "View": "network",
+    "classify": "classification",
+    "validate": "validation",
     "compare": "evaluation.compare",
     "connect": "store.database",
     "evaluate": "evaluation.evaluate",

@@ -64,7 +64,7 @@ def encode_classes(
             "classes. Check that --target names the class."
         )
     blanks = ["", *unknown]
-    seen = [_plain(value) for value in distinct.tolist()]
+    seen = [plain(value) for value in distinct.tolist()]
     kept = [value for value in seen if not any(_names(blank, value) for blank in blanks)]
     kinds = {type(value) for value in kept}
     if len(kinds) > 1 or not kinds <= {str, int, bool}:
@@ -89,21 +89,23 @@ def warn_of_lookalikes(classes: Iterable[object]) -> None:
             )
 
 
-def _declared(declared: Iterable[object], seen: list[Class], target: object) -> Classes:
-    values = [_plain(value) for value in declared]
-    if not values:
-        return ()
-    kind = type((seen or values)[0])
+def like(given: Iterable[object], examples: Sequence[Class]) -> list[Class]:
+    """Values of --class, which may be text, in the type of the classes `examples`."""
+    values = [plain(value) for value in given]
+    kind = type((*examples, *values, "")[0])
     try:
         if kind is bool:
-            classes = merged(bool(["false", "true"].index(as_text(value).lower())) for value in values)
-        else:
-            classes = merged(kind(as_text(value)) for value in values)
+            return [bool(["false", "true"].index(as_text(value).lower())) for value in values]
+        return [kind(as_text(value)) for value in values]
     except ValueError:
-        raise InputError(
-            f"The classes in `{target}` are of type {kind.__name__}, but --class gives {some(values)}."
-        ) from None
-    if stray := sorted(set(seen) - set(classes)):
+        raise InputError(f"The classes are of type {kind.__name__}, but --class gives {some(values)}.") from None
+
+
+def _declared(declared: Iterable[object], seen: list[Class], target: object) -> Classes:
+    classes = merged(like(declared, seen))
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"--class declares {len(classes):,} classes, and the limit is {MAX_CLASSES:,}.")
+    if classes and (stray := sorted(set(seen) - set(classes))):
         raise InputError(
             f"`{target}` holds {some(stray)}, which --class does not declare. Declare every class, or mark "
             "a value as no class with --unknown."
@@ -111,13 +113,14 @@ def _declared(declared: Iterable[object], seen: list[Class], target: object) -> 
     return classes
 
 
-def _plain(value: object) -> Class:
+def plain(value: object) -> Class:
+    """A Python value. Whole floats become integers, since tables with gaps hold integers so."""
     value = value.item() if isinstance(value, np.generic) else value
     return int(value) if isinstance(value, float) and value.is_integer() else value  # type: ignore[return-value]
 
 
 def _names(given: object, value: Class) -> bool:
-    text = as_text(_plain(given))
+    text = as_text(plain(given))
     return (text.lower() if isinstance(value, bool) else text) == as_text(value)
 
 

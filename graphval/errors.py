@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral, Real
 
 
 class GraphvalError(Exception):
@@ -43,3 +44,18 @@ def require_choice(option: str, value: object, choices: Iterable[object]) -> Non
     allowed = list(choices)
     if value not in allowed:
         raise InputError(f"{option} cannot be `{value}`. Use one of {some(allowed, 30)}.")
+
+
+def require_between(option: str, value: object, low: float, high: float, closed: bool = False) -> None:
+    """Refuse a value of `option` that is not a number between `low` and `high`."""
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else float("nan")
+    if not (low <= number <= high if closed else low < number < high):
+        hint = f", such as {number / 100:g} for {number:g}%" if high == 1 and 1 < number < 100 else ""
+        raise InputError(f"{option} is {value}. Give a number between {low:g} and {high:g}{hint}.")
+
+
+def require_count(option: str, value: object, least: int) -> int:
+    """`value` of `option`, if it is a whole number of at least `least`."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{option} is {value}. Give a whole number of at least {least}.")
+    return int(value)

@@ -9,6 +9,7 @@ from graphval.arrays import Floats, Ints, Mask
 from graphval.classes import Classes, recode
 from graphval.errors import InputError, some
 from graphval.network import View
+from graphval.progress import stage
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -72,6 +73,16 @@ def predict(model: Model, view: View, classes: Classes, seed: int) -> Prediction
 def fit_and_predict(classifier: Classifier, view: View, classes: Classes, seed: int) -> Prediction:
     """Train on every class that `view` shows, and predict the rest."""
     return predict(classifier.fit(view, np.flatnonzero(view.labelled), seed), view, classes, seed)
+
+
+def fit_on_all(
+    classifier: Classifier, examples: View, view: View, classes: Classes, seed: int
+) -> tuple[Model, Prediction]:
+    """The one fit behind a run's predictions, with progress."""
+    with stage("Fitting"):
+        model = classifier.fit(examples, np.flatnonzero(examples.labelled), seed)
+    with stage("Inferring"):
+        return model, predict(model, view, classes, seed)
 
 
 def most_probable(scores: Floats, view: View, seed: int) -> Ints:

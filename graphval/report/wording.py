@@ -1,0 +1,157 @@
+"""The sentences that state a result, shared by the terminal, logs and the HTML page.
+
+Each takes a result as its JSON object, so that a stored run reads as it did when it was made.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+Facts = Mapping[str, Any]
+
+REMEDIES = (
+    "An audit gives a guarantee however the labels were chosen: run with --write, then `graphval audit draw`. "
+    "If you know how they were chosen, declare it with --cohort, --working-probability or --scope."
+)
+LIMIT_NAMES = {
+    "max_error": "Error rate",
+    "max_false_alarms": "False alarms",
+    "max_misses": "Misses",
+    "min_precision": "Precision",
+    "min_recall": "Recall",
+}
+
+
+def at_most(rate: float) -> str:
+    """A percentage, rounded up so that a ceiling stays true."""
+    digits = 1 if rate >= 0.01 or rate == 0 else 2
+    return f"{math.ceil(round(rate * 10 ** (digits + 2), 6)) / 10**digits:.{digits}f}%"
+
+
+def at_least(rate: float) -> str:
+    """A percentage, rounded down so that a floor stays true."""
+    return f"{math.floor(round(rate * 1000, 6)) / 10:.1f}%"
+
+
+def confidence(delta: float) -> str:
+    digits = max(2, 1 - math.floor(math.log10(delta)))
+    return f"{math.floor(round((1 - delta) * 10 ** (digits + 2), 3)) / 10**digits:.12g}%"
+
+
+def class_name(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def headline(facts: Facts) -> str:
+    """One sentence for a run of `classify` or `validate`, or for a closed audit."""
+    if "max_errors" not in facts:
+        return f"Predicted the class of {facts['working']:,} nodes, with no bound on the errors."
+    count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions ({at_most(facts['max_error_rate'])})"
+    if not facts["guaranteed"]:
+        return f"No guarantee: as an estimate only, up to {count} are wrong, and the true number may be higher."
+    assumption = facts.get("assumption", "the audit's answers are right")
+    return f"At most {count} are wrong, with {confidence(facts['delta'])} confidence, provided that {assumption}."
+
+
+def per_class(facts: Facts) -> str | None:
+    if facts.get("positive") is None:
+        return None
+    name = class_name(facts["positive"])
+    if facts.get("max_misses") is None:
+        return f"{facts['flagged']:,} nodes are flagged as {name}."
+    lead = "With the same confidence" if facts["guaranteed"] else "As estimates only"
+    return (
+        f"{lead}, at most {facts['max_false_alarms']:,} of the {facts['flagged']:,} nodes flagged as {name} are false "
+        f"alarms, and at most {facts['max_misses']:,} are missed: precision is at least "
+        f"{at_least(facts['min_precision'])} and recall at least {at_least(facts['min_recall'])}."
+    )
+
+
+def vacuity(facts: Facts) -> str | None:
+    if not facts.get("vacuous"):
+        return None
+    lead = "This bound is vacuous: it promises no more than guessing at random would."
+    if facts["labels_needed"]:
+        return (
+            f"{lead} About {facts['labels_needed']:,} randomly chosen labels, where there are {facts['labelled']:,}, "
+            "would bring the sampling error down to 10 points."
+        )
+    if facts["method"] == "audit":
+        return f"{lead} Draw a new, larger audit, and answer every row."
+    if facts["working"] < 30:
+        return f"{lead} With so few working nodes no number of other labels helps much: label these {facts['working']}."
+    return f"{lead} More labels of the same kind would help little. Try another --classifier, or add a --feature."
+
+
+def limit_value(name: str, value: float) -> str:
+    if name in ("max_false_alarms", "max_misses"):
+        return f"{value:,}"
+    return at_most(value) if name.startswith("max") else at_least(value)
+
+
+def limit_verdict(limit: Facts, guaranteed: bool) -> str:
+    name, bound = limit["name"], "at most" if limit["name"].startswith("max") else "at least"
+    verdict = "met" if limit["met"] else "NOT met" if guaranteed else "NOT shown to be met, as there is no guarantee"
+    return (
+        f"{LIMIT_NAMES[name]} {bound} {limit_value(name, limit['value'])}, against a limit of "
+        f"{limit_value(name, limit['limit'])}: {verdict}."
+    )
+
+
+def derivation(facts: Facts) -> str:
+    """Where the number comes from."""
+    detail = facts["detail"]
+    if facts["method"] == "holdout":
+        text = f"{detail['held_out_errors']:,} of {detail['held_out']:,} held-out labels were predicted wrongly"
+        if detail["predict_with"] == "held-out":
+            return f"{text}. The predictions were made without those labels."
+        return (
+            f"{text}. That allows {detail['held_out_max_errors']:,} errors (the bound of --predict-with held-out), "
+            f"and {detail['changed']:,} predictions changed once those labels were used."
+        )
+    if facts["method"] == "audit":
+        return (
+            f"Audit {detail['audit_id']} found {detail['errors']:,} wrong and left {detail['unanswered']:,} unanswered "
+            f"of {detail['size']:,}, which allowed {detail['audited_max_errors']:,} errors. Since then "
+            f"{detail['changed']:,} predictions changed, {detail['new']:,} nodes are new and {detail['resolved']:,} "
+            "errors were found and labelled."
+        )
+    failed = f", of which {detail['failed_parts']} may fail" if detail["failed_parts"] else ""
+    how = "compiled search" if detail["compiled"] else "enumeration"
+    return f"The real split was ranked among {detail['splits']:,}, in {detail['parts']} part(s){failed}, by {how}."
+
+
+def audit_status(facts: Facts) -> str | None:
+    """How far a carried figure has loosened, and when a new audit is due."""
+    if facts.get("method") != "audit":
+        return None
+    detail = facts["detail"]
+    moved = "loosened" if detail["loosened"] >= 0 else "tightened"
+    text = f"The bound has {moved} by {abs(detail['loosened']) * 100:.2f} points since {detail['drawn_at'][:10]}."
+    if detail["audit_due"]:
+        return f"{text} A new audit is due now."
+    room = "the room below its limits" if facts["limits"] else "the audit's own margin"
+    when = f"At this pace a new audit is due on {detail['audit_due_on']}." if detail["audit_due_on"] else ""
+    return f"{text} That uses {detail['room_used']:.0%} of {room}. {when or 'A new audit is due at 100%.'}"
+
+
+def check_summary(facts: Facts) -> str:
+    check = facts["check"]
+    if not check["objects"]:
+        return f"No sign that the labels are not a random sample (p = {check['p_value']:.2g}). That is no proof."
+    matters = (
+        "The audit's bound does not depend on that." if facts["method"] == "audit" else "So there is no guarantee."
+    )
+    return f"The labels do not look like a random sample (p = {check['p_value']:.2g}). {matters}"
+
+
+def write_summary(written: Facts) -> str:
+    """What a write-back did."""
+    if not written["predictions_written"]:
+        return (
+            "The run is recorded. A limit is not met, so the previous predictions stay (--write-anyway replaces them)."
+        )
+    text = f"Wrote {written['written']:,} predictions and the run."
+    if written["missing"]:
+        text += f" {written['missing']:,} nodes were deleted, or changed their key, after they were read."
+    return text
