@@ -6,7 +6,7 @@ import numpy as np
 
 from graphval.arrays import Array, Floats, Ints
 from graphval.bounds.check_statistics import SPLITS, statistics
-from graphval.bounds.splits import Sampler, draw_sets, groups_of, log_odds_of, sampled_split, split_stream
+from graphval.bounds.splits import Sampler, draw_sets, groups_of, log_odds_of, sampled_splits, split_stream
 from graphval.compiled import in_threads, kernel
 from graphval.network import Network
 from graphval.progress import stage
@@ -84,8 +84,8 @@ def labelled_bits(network: Network, seed: int, sampler: Sampler | None = None) -
     if sampler is not None:
         bits[network.design.scope] = 255
         bits[network.working, 0] ^= 1
-        for split in range(1, SPLITS):
-            bits[sampled_split(network, sampler, rng), split // 8] ^= 1 << split % 8
+        for split, working in enumerate(sampled_splits(network, sampler, REDRAWS, rng), start=1):
+            bits[working, split // 8] ^= 1 << split % 8
         return bits
 
     def redraw(batch: tuple[Ints, np.random.Generator]) -> None:

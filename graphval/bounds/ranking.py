@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from graphval.arrays import Ints
-from graphval.bounds.splits import Sampler, comparison_splits, groups_of, sampled_split
+from graphval.bounds.splits import Sampler, comparison_splits, groups_of, sampled_splits
 from graphval.network import Network
 
 
@@ -47,7 +47,7 @@ def draw_ranking(
     if sampler is None:
         working = comparison_splits(network, part, splits - 1, rng, without_replacement)
     else:
-        working = np.array([sampled_split(network, sampler, rng) for _ in range(splits - 1)])
+        working = np.array(list(sampled_splits(network, sampler, splits - 1, rng)))
     ties = rng.random(splits)
     # The continuous rank is the number of splits below the real one plus a uniform fraction.
     most_below = math.floor((1 - delta) * splits - rng.random())

@@ -2,10 +2,11 @@
 
 import math
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from graphval.arrays import Floats, Ints, Mask
 from graphval.compiled import kernel
@@ -87,27 +88,26 @@ def comparison_splits(network: Network, part: Ints, count: int, rng: np.random.G
     return np.array(list(seen)[1 : count + 1])
 
 
-def sampled_split(network: Network, sampler: Sampler, rng: np.random.Generator) -> Ints:
-    """The working side of one split from the user's sampler, checked."""
+def sampled_splits(network: Network, sampler: Sampler, count: int, rng: np.random.Generator) -> Iterator[Ints]:
+    """The working sides of `count` splits from the user's sampler, each checked."""
     if network.design.kind != "uniform":
         raise InputError(f"A sampler and {network.design.kind} are different sampling designs. Give only one.")
-    returned = sampler(rng) if callable(sampler) else None
-    if not isinstance(returned, Iterable) or isinstance(returned, str):
-        raise InputError("`sampler` must be a function that takes a numpy Generator and returns the working keys.")
-    keys = list(returned)
-    nodes = network._positions(keys)
-    if len(keys) != (working := int(network.working.sum())) or len(set(nodes[nodes >= 0])) < (nodes >= 0).sum():
-        raise InputError(
-            f"The sampler returned {len(keys):,} keys, {len(set(keys)):,} of them different. It must return the keys "
-            f"of the nodes left unlabelled, {working:,} as in the real split. If its sizes vary, have it draw again "
-            "until the size is right."
-        )
-    if (stray := (nodes < 0) | ~network.design.scope[nodes]).any():
-        raise InputError(
-            f"The sampler returned {some(keys[at] for at in np.flatnonzero(stray))}. "
-            "It must return only keys of nodes in scope."
-        )
-    return np.sort(nodes)
+    scope, working = np.flatnonzero(network.design.scope), int(network.working.sum())
+    index = pd.Index(network.keys[scope], dtype=network.keys.dtype)
+    for _ in range(count):
+        returned = sampler(rng) if callable(sampler) else None
+        if not isinstance(returned, Iterable) or isinstance(returned, str):
+            raise InputError("`sampler` must be a function that takes a numpy Generator and returns the working keys.")
+        keys = pd.Index(returned if isinstance(returned, np.ndarray) and returned.ndim == 1 else list(returned))
+        if (stray := (found := index.get_indexer(keys)) < 0).any():
+            raise InputError(f"The sampler returned {some(keys[stray])}. It must return only keys of nodes in scope.")
+        if not len(keys) == len(nodes := np.unique(found)) == working:
+            raise InputError(
+                f"The sampler returned {len(keys):,} keys, {len(nodes):,} of them different. It must return the keys "
+                f"of the nodes left unlabelled, {working:,} as in the real split. If its sizes vary, have it draw "
+                "again until the size is right."
+            )
+        yield scope[nodes]
 
 
 @kernel

@@ -17,7 +17,7 @@ from graphval.progress import log, stage
 
 MOST_SECONDS = 3600.0
 MOST_CLUSTER_SECONDS = 100 * MOST_SECONDS
-SEARCH_STEPS = 40_000_000_000  # shared among the parts
+SEARCH_STEPS = 100_000_000_000  # shared among the parts: about three minutes of CPU time
 
 
 @dataclass(frozen=True, kw_only=True)

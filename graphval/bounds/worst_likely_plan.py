@@ -2,17 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 
 from graphval.classifiers.protocol import Classifier, name_of
 from graphval.classifiers.vote import Vote
-from graphval.errors import InputError
+from graphval.errors import InputError, require_between, require_count
 from graphval.network import Network
 
 _TAIL_SPLITS = 10  # delta * m by default: how many comparison splits decide whether an assignment is likely
 _VOTE_SPLITS = 200
 _COMFORTABLE_SECONDS = 60.0
-_LARGEST_DEFAULT_PART = 64
+_LARGEST_DEFAULT_PART = 512
 _LARGEST_EXPONENT = 500.0  # keeps hopeless costs within a float
 
 # Seconds for one fit and inference, as (fixed, per node or link and class). The last serves every other classifier.
@@ -38,12 +37,14 @@ def make_plan(
     failed_parts: int = 0,
 ) -> Plan:
     """Fill in the defaults: the fewest parts that take about a minute at most, or else the quickest number."""
-    working = int(network.working.sum())
-    if not 0 < delta < 1:
-        raise InputError(f"--delta is {delta}. Give a number between 0 and 1, such as 0.05.")
-    _require_whole("--splits", splits, 2, math.inf, "")
-    _require_whole("--parts", parts, 1, max(working, 1), ", the number of working nodes")
-    _require_whole("--failed-parts", failed_parts, 0, (parts or max(working, 1)) - 1, ", one fewer than the parts")
+    working, labelled = int(network.working.sum()), int(network.labelled.sum())
+    require_between("--delta", delta, 0, 1)
+    if splits is not None:
+        require_count("--splits", splits, 2)
+    if parts is not None and require_count("--parts", parts, 1) > max(working, 1):
+        raise InputError(f"--parts is {parts:,}, and there are only {working:,} working nodes. Give fewer parts.")
+    if require_count("--failed-parts", failed_parts, 0) >= (most := parts or max(working, 1)):
+        raise InputError(f"--failed-parts is {failed_parts:,}. It must be less than the parts, at most {most:,} here.")
     compiled = type(classifier) is Vote  # a subclass may vote differently
 
     def plan(count: int) -> Plan:
@@ -51,7 +52,9 @@ def make_plan(
         chosen = splits or max(math.ceil(round(_TAIL_SPLITS / part_delta, 6)), _VOTE_SPLITS if compiled else 2)
         size, larger = divmod(working, count)
         small, large = (
-            _search_seconds(network, nodes, chosen) if compiled else _fits_seconds(network, classifier, nodes, chosen)
+            _search_seconds(network, labelled, nodes, chosen)
+            if compiled
+            else _fits_seconds(network, classifier, nodes, chosen)
             for nodes in (size, size + 1)
         )
         return Plan(
@@ -75,16 +78,15 @@ def _fits_seconds(network: Network, classifier: Classifier, size: int, splits: i
     return _power(classes, size) * splits * (fixed + each * classes * (len(network) + network.links.count))
 
 
-def _search_seconds(network: Network, size: int, splits: int) -> float:
+def _search_seconds(network: Network, labelled: int, size: int, splits: int) -> float:
+    """Fitted to measured searches, and high rather than low."""
     classes, degree = len(network.classes), 2 * network.links.count / max(len(network), 1)
-    return 2e-3 + splits * (size * (degree + classes) * 1e-7 + 1e-8 * _power(classes**0.6, size))
+    # A search is hard once a split has about six nodes that read an unknown class, their own or a neighbour's.
+    readers = size**2 * (min(degree, 6) / max(len(network), 1) + 1 / max(labelled + size, 1))
+    growth = 1.52 ** (math.log2(max(classes, 1)) ** 0.72)
+    preparing = 2e-3 + 1e-7 * (len(network) + splits * size * (degree + classes))
+    return float(preparing + 2e-10 * splits * _power(growth, size * min(readers / 6, 1)))
 
 
-def _power(base: float, exponent: int) -> float:
+def _power(base: float, exponent: float) -> float:
     return math.exp(min(exponent * math.log(max(base, 1)), _LARGEST_EXPONENT))
-
-
-def _require_whole(option: str, value: int | None, least: int, most: float, why: str) -> None:
-    if value is not None and not (isinstance(value, Integral) and least <= value <= most):
-        limits = f"of {least} or more" if most == math.inf else f"from {least} to {most:,}{why}"
-        raise InputError(f"{option} is {value}. Give a whole number {limits}.")
