@@ -1,8 +1,10 @@
 """`compare`: is one classifier really better? By network cross-validation (Neville, Gallagher and Eliassi-Rad)."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any, Unpack
 
 import numpy as np
@@ -21,7 +23,7 @@ from graphval.evaluation.comparison import Comparison
 from graphval.evaluation.metrics import METRICS, TITLES, UndefinedError
 from graphval.evaluation.runner import Experiment
 from graphval.evaluation.trial import Trial, evidence
-from graphval.evaluation.variance import variance_of_difference
+from graphval.evaluation.variance import from_test_nodes, from_training_pool
 from graphval.evaluation.within import Rotation, draw, require_a_fold_to_test
 from graphval.identity import new_id
 from graphval.network import Network
@@ -29,6 +31,7 @@ from graphval.parallel import map_jobs
 from graphval.randomness import stream
 
 _LEAST_FOLD = 3  # nodes; a t-test on smaller folds means little
+_JACKKNIFE_SHARE = 0.5  # larger samples overlap too much to show how the choice of sample matters
 
 
 def compare(
@@ -70,16 +73,15 @@ def compare(
         "baseline_score": [Prior()],
     }
     experiment = Experiment(network=network, classifiers=classifiers, positive=scored, seed=seed)
-    job = partial(_run_fold, metric, share, folds)
-    done = map_jobs(job, experiment, range(folds), description="Running folds", scheduler=scheduler, workers=workers)
-    table = pd.DataFrame([fold.row for fold in done])
-
-    influence = np.zeros(len(network))
-    for fold in done:
-        influence[fold.nodes] = fold.influence / folds
-    by_fold, by_sample = table.difference.to_numpy(), np.array([fold.on_all_hidden for fold in done])
-    tested = network.labelled
-    error = variance_of_difference(network.links, tested, influence[tested], by_fold, by_sample, share, seed) ** 0.5
+    shares = sorted({share, min(share, _JACKKNIFE_SHARE)})
+    job, items = partial(_run_fold, metric, folds), list(product(shares, range(folds)))
+    done = map_jobs(job, experiment, items, description="Running folds", scheduler=scheduler, workers=workers)
+    table = pd.DataFrame([fold.row for fold in done[-folds:]])
+    by_fold, by_sample = table.difference.to_numpy(), np.array([fold.on_all_hidden for fold in done[:folds]])
+    error = math.sqrt(
+        from_test_nodes(network, _influence(done[-folds:]), by_fold, seed)
+        + from_training_pool(by_sample, _influence(done[:folds]), shares[0])
+    )
     difference, margin = float(by_fold.mean()), float(stats.t.isf(level / 2, folds - 1)) * error
     statistic = abs(difference) / error if error else np.inf if difference else 0.0
 
@@ -129,9 +131,15 @@ class _Fold:
     on_all_hidden: float  # the difference, were every hidden node scored
 
 
-def _run_fold(metric: str, share: float, folds: int, experiment: Experiment, number: int) -> _Fold:
+def _influence(folds: list[_Fold]) -> Floats:
+    """Each labelled node's part in the mean difference, in node order."""
+    order = np.argsort(np.concatenate([fold.nodes for fold in folds]))
+    return np.concatenate([fold.influence for fold in folds])[order] / len(folds)
+
+
+def _run_fold(metric: str, folds: int, experiment: Experiment, item: tuple[float, int]) -> _Fold:
     network, measure = experiment.network, METRICS[metric]
-    trial = fold_trial(network, share, number, folds, experiment.seed)
+    trial = fold_trial(network, *item, folds, experiment.seed)
     outcomes = {name: outcome for name, (outcome,) in experiment.infer(trial, experiment.fit(trial)).items()}
     try:
         scores = {name: measure(outcome.answers(trial.test)) for name, outcome in outcomes.items()}
@@ -144,7 +152,7 @@ def _run_fold(metric: str, share: float, folds: int, experiment: Experiment, num
     hidden = network.labelled & ~trial.seen_in_inference
     wide_first, wide_second = (measure(outcomes[name].answers(hidden)).value for name in ("score", "against_score"))
     row = {
-        "trial": number,
+        "trial": trial.number,
         "trained": int(trial.train.sum()),
         "tested": int(trial.test.sum()),
         **{name: score.value for name, score in scores.items()},

@@ -49,9 +49,7 @@ def _shown(roles: dict[str, Mask]) -> Mask:
 
 def _in_node_order(network: Network, split: "pd.Series | pd.DataFrame") -> "pd.DataFrame":
     # Row numbers could pass for integer keys, and give nodes each other's roles.
-    if not isinstance(split, pd.Series | pd.DataFrame) or (
-        isinstance(split.index, pd.RangeIndex) and split.index.name is None
-    ):
+    if not isinstance(split, pd.Series | pd.DataFrame) or split.index.identical(pd.RangeIndex(len(split))):
         raise InputError('split must be a Series or DataFrame indexed by key, such as nodes.set_index("id")["split"].')
     table = split.to_frame(split.name or "split") if isinstance(split, pd.Series) else split
     if table.empty:

@@ -98,7 +98,7 @@ def _summary(protocol: str, leaky: bool, share: float, *, trials: "pd.DataFrame"
     values = np.ma.masked_invalid(numbers.to_numpy(np.float64))
     # Periods differ widely in size, and a year of three nodes must not count as much as a year of thousands.
     weights = trials.tested.to_numpy(np.float64) if protocol == "temporal" else np.ones(len(trials))
-    means = np.ma.average(values, axis=0, weights=weights)
+    means: Any = np.ma.average(values, axis=0, weights=weights)
     counts = np.ma.masked_less(values.count(axis=0), 2)
     deviations: Any = np.ma.sqrt(np.ma.average((values - means) ** 2, axis=0, weights=weights) * counts / (counts - 1))
     spread = {prefix + metric for prefix in ("", BASELINE, WITHOUT_INFERENCE) for metric in METRICS}

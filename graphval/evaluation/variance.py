@@ -6,39 +6,44 @@ tend to be wrong together, and they train on one pool of labelled nodes.
 
 import numpy as np
 from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
-from graphval.arrays import Floats, Ints, Mask
+from graphval.arrays import Floats, Ints, Sparse
 from graphval.links import Links
+from graphval.network import Network
 from graphval.randomness import stream
 
-_HALVINGS = 4  # sixteen regions
-_SIGNALS = 8
-_SMOOTHING_STEPS = 30
+_REGIONS = 16
+_LARGEST_REGION = 1 / 8
+_SIGNALS = 32
+_SMOOTHING_STEPS = 12
 _PROBES = 16
 _LEAST_DEGREES_OF_FREEDOM = 4
 
 
-def variance_of_difference(
-    links: Links, tested: Mask, influence: Floats, by_fold: Floats, by_sample: Floats, share: float, seed: int
-) -> float:
-    """The variance of the mean of `by_fold`.
-
-    `influence` is each tested node's part in that mean. `by_sample` is each fold's difference on all the nodes that
-    it hid, which varies less with the test nodes, and so shows how much the labelled sample matters.
-    """
-    from_test_nodes = max(
-        by_fold.var(ddof=1) / len(by_fold),
-        among_neighbours(links, tested, influence, seed),
-        among_regions(links, tested, influence, seed),
-    )
-    # Up to a half this is the delete-d jackknife. Above, the hidden nodes' noise would swamp that, and it is Nadeau
-    # and Bengio's correction instead. The two agree at a half.
-    from_training = by_sample.var(ddof=1) * min(share, 1 - share) / max(share, 1 - share)
-    return float(from_test_nodes + from_training)
+def from_test_nodes(network: Network, influence: Floats, by_fold: Floats, seed: int) -> float:
+    """The variance of the mean of `by_fold`, given each labelled node's `influence` on it."""
+    # Doing better on a whole class is skill. Left in, it would pass for luck wherever a class is also a community.
+    residuals = _centred(influence, _members(network))
+    from_class_mix = float(np.sum((influence - residuals) ** 2))
+    from_links = max(among_neighbours(network, residuals, seed), among_regions(network, residuals, seed))
+    return max(float(by_fold.var(ddof=1) / len(by_fold)), from_class_mix + from_links)
 
 
-def among_neighbours(links: Links, tested: Mask, influence: Floats, seed: int) -> float:
-    """The variance of the sum of `influence`, if nodes covary in proportion to how their neighbourhoods overlap."""
+def from_training_pool(by_sample: Floats, influence: Floats, share: float) -> float:
+    """The delete-d jackknife over samples of `share`. `by_sample` is each one's difference on all that it hid."""
+    odds = share / (1 - share)
+    # Part of that spread comes from which nodes were hidden, and is counted with the test nodes. Taking all of it
+    # off leaves no margin: classifiers that swing with their sample then reach the level, or pass it.
+    counted = odds * float(influence @ influence) / 2
+    return odds * max(0.0, float(by_sample.var(ddof=1)) - counted)
+
+
+def among_neighbours(network: Network, residuals: Floats, seed: int) -> float:
+    """The variance of a sum over labelled nodes, if they covary in proportion to how their neighbourhoods overlap."""
+    links, tested, members = network.links, network.labelled, _members(network)
     circles = (_unweighted(links) + sparse.eye_array(links.size)).tocsr()[tested]
     circles = sparse.diags_array((links.degrees[tested] + 1.0) ** -0.5) @ circles
 
@@ -46,43 +51,55 @@ def among_neighbours(links: Links, tested: Mask, influence: Floats, seed: int) -
         """Multiply by the cosines between different nodes' neighbourhoods, a matrix too dense to hold."""
         return np.asarray(circles @ (circles.T @ values) - values)
 
-    nodes, independent = len(influence), float(influence @ influence)
+    nodes, independent = len(residuals), float(residuals @ residuals)
     total = float(overlap(np.ones(nodes)).sum())
     probes = stream(seed, "probes").choice([-1.0, 1.0], (nodes, _PROBES))
-    squares = float(overlap(probes - probes.mean(axis=0)).var(axis=0).mean() * nodes)  # of the centred matrix
+    squares = float(np.sum(_centred(overlap(_centred(probes, members)), members) ** 2)) / _PROBES
     if total < 1e-6 or nodes**2 * squares < _LEAST_DEGREES_OF_FREEDOM * total**2:
         return independent  # no neighbourhoods overlap, or nearly all do, and there is no slope to estimate
-    # The influences sum to zero, which makes even independent ones covary a little; the second term undoes that.
-    slope = (influence @ overlap(influence) + independent * total / nodes**2) / squares
-    return independent + float(slope) * total
+    # Residuals sum to zero in each class, which makes even independent ones covary a little.
+    expected = -independent / nodes * ((members.T @ circles).power(2).sum() - members.shape[1])
+    return independent + float(residuals @ overlap(residuals) - expected) / squares * total
 
 
-def among_regions(links: Links, tested: Mask, influence: Floats, seed: int) -> float:
-    """The variance of the sum of `influence`, if whole regions of the network are the independent units."""
-    sums = np.array([influence[region].sum() for region in regions(links, tested, seed)])
-    return float(sums.var(ddof=1) * len(sums))
+def among_regions(network: Network, residuals: Floats, seed: int) -> float:
+    """The variance of a sum over labelled nodes, if whole regions of the network are the independent units."""
+    region = _indicators(regions(network, seed))
+    # The share of each region's sum that centring took away; dividing by the rest restores it, as n - 1 does.
+    leverage = (region.T @ _members(network)).power(2).sum(axis=1) / region.sum(axis=0)
+    return float(np.sum((region.T @ residuals) ** 2 / np.maximum(1 - leverage, 1e-6)))
 
 
-def regions(links: Links, tested: Mask, seed: int) -> list[Ints]:
-    """Equal groups of nearby tested nodes, as positions among them. Smoothing leaves noise alike on nearby nodes."""
-    matrix = _unweighted(links)
-    signals = stream(seed, "regions").normal(size=(links.size, _SIGNALS))
+def regions(network: Network, seed: int) -> Ints:
+    """Each labelled node's region. Noise that is smoothed along the links ends up alike within a community."""
+    matrix, sizes = _unweighted(network.links), network.links.degrees[:, None].astype(np.float32) + 1
+    rng = stream(seed, "regions")
+    signals = rng.standard_normal((len(network), _SIGNALS), dtype=np.float32)
     for _ in range(_SMOOTHING_STEPS):
-        signals = (signals + (signals + matrix @ signals) / (links.degrees[:, None] + 1)) / 2
-    places = signals[tested] - np.median(signals[tested], axis=0)
-    places /= np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-300)
-    parts: list[Ints] = [np.arange(len(places))]
-    for _ in range(_HALVINGS):
-        parts = [half for part in parts for half in _halves(part, places[part])]
-    return parts
+        signals = (signals + matrix @ signals) / sizes
+    signals = signals[network.labelled]
+    places = normalize(signals - np.median(signals, axis=0))
+    places += rng.normal(scale=1e-3, size=places.shape)  # a clique's nodes all land on one point
+    with threadpool_limits(1):
+        region = KMeans(min(_REGIONS, len(places)), random_state=rng.integers(2**31)).fit_predict(places)
+    # One or two huge regions would leave too few units to show any difference, so those are cut up.
+    pieces = np.ceil(np.bincount(region) / len(region) / _LARGEST_REGION).astype(np.int64)
+    return np.asarray(region + _REGIONS * rng.integers(pieces[region]))
 
 
-def _halves(part: Ints, places: Floats) -> list[Ints]:
-    if len(part) < 2:
-        return [part]
-    widest = np.linalg.eigh(np.cov(places.T))[1][:, -1]
-    return list(np.array_split(part[np.argsort(places @ widest, kind="stable")], 2))
+def _members(network: Network) -> Sparse:
+    """A unit-length column for each class, over the labelled nodes."""
+    return normalize(_indicators(network.codes[network.labelled]), axis=0)
 
 
-def _unweighted(links: Links) -> "sparse.csr_array":
-    return (links.symmetric > 0).astype(np.float64)
+def _centred(values: Floats, members: Sparse) -> Floats:
+    return np.asarray(values - members @ (members.T @ values))
+
+
+def _indicators(groups: Ints) -> Sparse:
+    columns = np.unique(groups, return_inverse=True)[1]
+    return sparse.csr_array((np.ones(len(groups)), (np.arange(len(groups)), columns)))
+
+
+def _unweighted(links: Links) -> Sparse:
+    return (links.symmetric > 0).astype(np.float32)
