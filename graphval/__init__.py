@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from graphval.classification import classify as classify
+    from graphval.classifiers.checks import check_classifier as check_classifier
     from graphval.classifiers.protocol import Inference as Inference
     from graphval.errors import DatabaseError as DatabaseError
     from graphval.errors import GraphvalError as GraphvalError
@@ -30,6 +31,7 @@ _HOMES = {
     "Network": "network",
     "Task": "store.task",
     "View": "network",
+    "check_classifier": "classifiers.checks",
     "classify": "classification",
     "validate": "validation",
     "compare": "evaluation.compare",

@@ -16,6 +16,8 @@ from graphval.memory import require_memory
 from graphval.network import View
 from graphval.progress import stage
 
+_RESTLESS = 0.005
+
 
 @dataclass(frozen=True, kw_only=True)
 class BeliefPropagation:
@@ -23,7 +25,7 @@ class BeliefPropagation:
 
     name = "bp"
     max_iterations: int = 100
-    tolerance: float = 1e-2
+    tolerance: float = 1e-2  # the change of a belief that all but `_RESTLESS` of the nodes must stay within
 
     def fit(self, view: View, train: Ints, seed: int) -> "BeliefModel":
         own = attributes_only().fit(view, train, seed) if view.attributes else None
@@ -81,9 +83,9 @@ class BeliefModel:
         with stage("Passing messages", self.settings.max_iterations) as advance:
             for sweep in range(self.settings.max_iterations):
                 step = 1.0 if sweep < 10 else 0.5
-                change = _sweep(*links, self.compatibility, alone, informs, free, step, messages, beliefs)
+                changes = _sweep(*links, self.compatibility, alone, informs, free, step, messages, beliefs)
                 advance(1)
-                if converged := change < self.settings.tolerance:
+                if converged := bool(np.count_nonzero(changes > self.settings.tolerance) <= _RESTLESS * len(free)):
                     break
         return self.prior.completing(view, beliefs, reached, converged)
 
@@ -111,8 +113,8 @@ def _sweep(
     step: float,
     messages: Floats,
     beliefs: Floats,
-) -> float:
-    """Renew the messages to each free node in turn, and return the largest change of a belief.
+) -> Floats:
+    """Renew the messages to each free node in turn, and return the largest change in each node's belief.
 
     Each message is divided by that of an average neighbour. Otherwise one class takes over a dense network.
     """
@@ -122,7 +124,7 @@ def _sweep(
     for node in range(len(beliefs)):
         for c in range(classes):
             average[c] += informs[node] * beliefs[node, c]
-    largest = 0.0
+    largest = np.zeros(len(beliefs))
     for node in free:
         for c in range(classes):
             logs[c], product[c], usual[c] = np.log(alone[node, c]), 1.0, 0.0
@@ -154,5 +156,5 @@ def _sweep(
             change = product[c] / total - beliefs[node, c]
             beliefs[node, c] = product[c] / total
             average[c] += informs[node] * change
-            largest = max(largest, abs(change))
+            largest[node] = max(largest[node], abs(change))
     return largest

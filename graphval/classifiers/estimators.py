@@ -15,16 +15,18 @@ from graphval.arrays import Floats, Ints
 from graphval.classifiers.encoding import Table
 from graphval.errors import InputError
 from graphval.memory import require_memory
+from graphval.progress import log
 from graphval.randomness import stream
 
 _NARROW = 64  # up to this many sparse columns, a dense matrix is faster for every estimator
 _CELLS_PER_BLOCK = 20_000_000
+_STOPPED = "fitting reached its limit of iterations before settling. Raise its parameter max_iter."
 
 
 def logistic() -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(max_iter=200)
+    return LogisticRegression(max_iter=500)
 
 
 def forest() -> Any:
@@ -49,7 +51,6 @@ def bayes() -> Any:
 class Fitted:
     estimator: Any  # None if there was nothing to learn
     shares: Floats  # of each class among the examples
-    converged: bool = True
 
     def probabilities(self, table: Table) -> Floats:
         """A row for each of `table`, and a column for each class, with examples or not."""
@@ -100,11 +101,16 @@ def fit_estimator(template: Any, table: Table, codes: Ints, classes: int, seed: 
         warnings.simplefilter("always", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")  # a guess that they are measurements
         estimator.fit(_input(estimator, table), targets)
-    stopped = [warning for warning in caught if issubclass(warning.category, ConvergenceWarning)]
     for warning in caught:
-        if warning not in stopped:
-            warnings.warn(warning.message, stacklevel=1)
-    return Fitted(estimator, counts / counts.sum(), converged=not stopped)
+        stopped = issubclass(warning.category, ConvergenceWarning)
+        _warn_once(type(estimator).__name__, _STOPPED if stopped else str(warning.message))
+    return Fitted(estimator, counts / counts.sum())
+
+
+@cache
+def _warn_once(estimator: str, message: str) -> None:
+    """One run fits many times."""
+    log.warning("Warning from %s: %s", estimator, message)
 
 
 @contextmanager

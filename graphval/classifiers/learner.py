@@ -102,8 +102,7 @@ class LearnerModel:
             if self.collective is not None and self.second is not None:
                 update = _Sweep(self.second, features, codes, shown)
                 estimate = self.collective.run(estimate, update, view, self.seed)
-        converged = estimate.converged and (self.second or self.first).converged
-        return self.prior.completing(view, estimate.probabilities, estimate.reached, converged)
+        return self.prior.completing(view, estimate.probabilities, estimate.reached, estimate.converged)
 
 
 class _Sweep:

@@ -7,6 +7,7 @@ from typing import Any, TypedDict, Unpack
 
 from graphval.classes import Class, Classes
 from graphval.classifiers import estimators, own
+from graphval.classifiers.auto import Auto
 from graphval.classifiers.bp import BeliefPropagation
 from graphval.classifiers.collective import COLLECTIVE
 from graphval.classifiers.decision import Decided
@@ -20,7 +21,7 @@ from graphval.classifiers.wvrn import Wvrn
 from graphval.errors import InputError, require_choice, some, suggest
 
 _METHODS: dict[str, Callable[[], Classifier]] = {
-    "auto": Wvrn,
+    "auto": Auto,
     "wvrn": Wvrn,
     "vote": Vote,
     "bp": BeliefPropagation,

@@ -65,7 +65,7 @@ class SmoothModel:
             scores = np.where(shown[:, None], truth, np.maximum(scores + errors, 1e-6))
             scores, smoothed = self._propagate(averaging, scores / scores.sum(axis=1, keepdims=True), shown)
         reached = reachable(view.links, shown | described)
-        return self.prior.completing(view, scores, reached, corrected and smoothed and self.fitted.converged)
+        return self.prior.completing(view, scores, reached, corrected and smoothed)
 
     def _regression(self, averaging: Sparse, own: Table) -> Floats:
         """The model is linear, so smoothing its few scores is the same as smoothing the many attributes."""

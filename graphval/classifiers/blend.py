@@ -1,0 +1,72 @@
+"""Blending classifiers: each one's evidence, raised to a weight, multiplies the class shares."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, special
+
+from graphval.arrays import Floats, Ints
+from graphval.classifiers.prior import PriorModel
+from graphval.classifiers.protocol import Inference, Model
+from graphval.classifiers.reach import reachable
+from graphval.network import View
+
+_DOUBT = 0.05  # the chance that a classifier is talking nonsense, which keeps it from ruling a class out
+_WEIGHT_PENALTY = 2.0
+_BIAS_PENALTY = 5.0
+
+
+def evidence(inference: Inference, prior: PriorModel, nodes: Ints | slice = slice(None)) -> Floats:
+    """[node, class]: the log of how much likelier than its share a class has become. 0 where nothing is known."""
+    columns = [inference.classes.index(value) for value in prior.classes]
+    shares = prior.shares.astype(np.float32)
+    ratios = inference.probabilities[nodes][:, columns].astype(np.float32) / np.where(shares > 0, shares, 1)
+    known = inference.reached[nodes, None] & (shares > 0)
+    return np.where(known, np.log((1 - _DOUBT) * ratios + _DOUBT), 0)
+
+
+def fit_weights(evidences: Floats, codes: Ints, shares: Floats) -> tuple[Floats, Floats]:
+    """The most likely weight, at least 0, for each [classifier, node, class] of `evidences`, and a bias per class.
+
+    With few examples, penalties keep the weights near equal and the biases near 0.
+    """
+    count, truth = len(evidences), np.eye(len(shares))[codes]
+    start = np.r_[np.full(count, 1 / max(count, 1)), np.zeros(len(shares))]
+    penalty = np.r_[np.full(count, _WEIGHT_PENALTY), np.full(len(shares), _BIAS_PENALTY)]
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        logs = special.log_softmax(scores(evidences, point[:count], point[count:], shares), axis=1)
+        errors, pull = np.exp(logs) - truth, penalty * (point - start)
+        gradient = np.r_[np.einsum("nc,mnc->m", errors, evidences), errors.sum(axis=0)]
+        return float((pull * (point - start)).sum() / 2 - (logs * truth).sum()), gradient + pull
+
+    bounds = [(0, None)] * count + [(None, None)] * len(shares)
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return best[:count], best[count:]
+
+
+def scores(evidences: Floats, weights: Floats, biases: Floats, shares: Floats) -> Floats:
+    return np.asarray(np.einsum("m,mnc->nc", weights, evidences) + _baseline(biases, shares))
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    prior: PriorModel
+    members: tuple[tuple[float, Model], ...]
+    biases: Floats
+    unreached: PriorModel  # the shares for nodes that nothing reaches
+    description: str
+
+    def infer(self, view: View) -> Inference:
+        total = np.tile(_baseline(self.biases, self.prior.shares).astype(np.float32), (len(view), 1))
+        reached, converged = reachable(view.links, view.labelled), True
+        for weight, model in self.members:
+            inference = model.infer(view)
+            total += weight * evidence(inference, self.prior)
+            reached |= inference.reached
+            converged &= inference.converged
+        return self.unreached.completing(view, special.softmax(total, axis=1), reached, converged)
+
+
+def _baseline(biases: Floats, shares: Floats) -> Floats:
+    return np.asarray(biases + np.log(np.maximum(shares, 1e-300)))

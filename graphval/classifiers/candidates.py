@@ -1,0 +1,60 @@
+"""What `auto` tries, and on how many folds. Sizes alone decide, so that its cost stays near that of a few passes."""
+
+from graphval.classifiers import estimators
+from graphval.classifiers.bp import BeliefPropagation
+from graphval.classifiers.features import FeatureSettings
+from graphval.classifiers.learner import Learner, attributes_only
+from graphval.classifiers.protocol import Classifier
+from graphval.classifiers.smooth import Smooth
+from graphval.classifiers.wvrn import Wvrn
+from graphval.network import View
+
+FOLDS = 5
+_ENOUGH_TESTED = 10_000  # examples, to set a few weights
+_MAX_EXAMPLES = 30_000
+_MAX_WORK_TO_ITERATE = 4_000_000
+_MAX_WORK_IN_FOLDS = 100_000_000
+_MAX_CLASSES_TO_LEARN = 50  # a learner has a coefficient for each pair of classes
+_MAX_AGGREGATES = 20_000_000
+_MIN_EXAMPLES_FOR_FOREST = 600
+_MAX_NODES_FOR_FOREST = 150_000
+
+
+def candidates(view: View, examples: int, max_iterations: int) -> list[Classifier]:
+    classes, linked = len(view.classes), view.links.count > 0
+    most = min(_MAX_EXAMPLES, 1_000_000 // classes)
+    found: list[Classifier] = [Wvrn(max_iterations=max_iterations)] if linked else []
+    if linked and _work(view) * max(1, classes / 10) <= _MAX_WORK_TO_ITERATE:
+        found.append(BeliefPropagation(max_iterations=max_iterations))
+    if linked and view.attributes and _work(view) <= _MAX_WORK_TO_ITERATE:
+        found.append(Smooth(max_iterations=max_iterations))
+    learns = classes <= _MAX_CLASSES_TO_LEARN
+    if view.attributes and (not linked or not learns or _work(view) <= _MAX_WORK_TO_ITERATE):
+        found.append(
+            Learner(
+                "attributes", estimators.logistic().set_params(C=5.0), attributes_only().features, max_examples=most
+            )
+        )
+    if linked and learns:
+        found.append(Learner("logistic", estimators.logistic(), _features(view), max_examples=most))
+    if learns and examples >= _MIN_EXAMPLES_FOR_FOREST and len(view) <= _MAX_NODES_FOR_FOREST:
+        forest = estimators.forest().set_params(n_estimators=40, min_samples_leaf=3)
+        found.append(Learner("rrf", forest, _features(view), max_examples=most // 3))
+    return found
+
+
+def folds_to_run(view: View, examples: int) -> int:
+    """How many of the `FOLDS` are hidden in turn."""
+    return max(1, min(FOLDS, FOLDS * _ENOUGH_TESTED // examples, _MAX_WORK_IN_FOLDS // _work(view)))
+
+
+def _work(view: View) -> int:
+    """The additions in one pass over the links."""
+    return int(view.links.matrix.nnz + len(view)) * len(view.classes)
+
+
+def _features(view: View) -> FeatureSettings:
+    """As much detail as is affordable: direction goes first, then relationship type."""
+    affordable = min(150, _MAX_AGGREGATES // len(view)) // len(view.classes)
+    types = len(view.links.by_type)
+    return FeatureSettings(by_type=1 + types <= affordable, by_direction=1 + 2 * types <= affordable)
