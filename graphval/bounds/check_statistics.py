@@ -6,7 +6,7 @@ eight splits with one addition. All sums are whole numbers, so none depends on t
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _BYTES = SPLITS // 8
 _BITS_OF_BYTE = (np.arange(256) >> np.arange(8)[:, None]) & 1
 _COLUMNS = 16  # categories, tokens or coordinates measured per feature
 _FEWEST_EXPECTED = 3  # a rarer trait gives some redrawn split a huge score by chance, which would hide real bias
-_LINKS_PER_BLOCK = 1_000_000
+_LINKS_PER_BLOCK = 100_000
 _NODES_PER_BLOCK = 250_000
 
 Column = tuple[str, Array]  # a statistic's name, and each node's value from 0 to 100
@@ -46,8 +46,8 @@ def _link_statistics(network: Network, bits: Array) -> tuple[dict[str, Floats], 
     pairs = np.zeros((_BYTES, 256), dtype=np.int64)
     for matrix in network.links.by_type.values():
         _count_ends(matrix.indptr, matrix.indices, sides, ends)
-        blocks = _blocks(len(network), 1 + matrix.nnz // _LINKS_PER_BLOCK)
-        pairs += sum(in_threads(partial(_count_pairs, matrix.indptr, matrix.indices, bits), blocks))
+        cuts = np.unique(np.searchsorted(matrix.indptr, [*range(0, matrix.nnz, _LINKS_PER_BLOCK), matrix.nnz]))
+        pairs += sum(in_threads(partial(_count_pairs, matrix.indptr, matrix.indices, bits), pairwise(cuts)))
     among_labelled = _by_split(pairs)
     to_scope, to_outside, _ = _sums(bits, ends)
     measured = {
@@ -128,17 +128,21 @@ def _is_common(values: Array, smaller_share: float) -> bool:
 
 def _sums(bits: Array, columns: Array) -> Floats:
     """[column, split]: the column's sum over the nodes that the split labels."""
-    blocks = _blocks(len(bits), 1 + len(bits) // _NODES_PER_BLOCK)
+    blocks = pairwise([*range(0, len(bits), _NODES_PER_BLOCK), len(bits)])
     return _by_split(np.moveaxis(np.sum(in_threads(partial(_add_by_byte, bits, columns), blocks), axis=0), 2, 0))
+
+
+def _count_pairs(starts: Ints, targets: Ints, bits: Array, block: tuple[int, int]) -> Ints:
+    """[byte, value]: how many of the block's links have that value as the bits common to both ends."""
+    first, last = block
+    # Gathered beforehand, the neighbours' rows come from memory many at a time and not one by one.
+    neighbour_bits = bits.take(targets[starts[first] : starts[last]], axis=0)
+    return _count_bytes(bits[first:last], np.diff(starts[first : last + 1]), neighbour_bits)
 
 
 def _by_split(by_byte: Ints) -> Floats:
     totals: Floats = (by_byte @ _BITS_OF_BYTE.T).reshape(*by_byte.shape[:-2], SPLITS).astype(np.float64)
     return totals
-
-
-def _blocks(size: int, count: int) -> list[tuple[int, int]]:
-    return [(size * at // count, size * (at + 1) // count) for at in range(count)]
 
 
 @kernel
@@ -154,12 +158,14 @@ def _add_by_byte(bits: Array, columns: Array, block: tuple[int, int]) -> Ints:
 
 
 @kernel
-def _count_pairs(starts: Ints, targets: Ints, bits: Array, block: tuple[int, int]) -> Ints:
+def _count_bytes(bits: Array, links: Ints, neighbour_bits: Array) -> Ints:
     counts = np.zeros((_BYTES, 256), dtype=np.int64)
-    for node in range(block[0], block[1]):
-        for other in targets[starts[node] : starts[node + 1]]:
+    link = 0
+    for node in range(len(bits)):
+        for _ in range(links[node]):
             for byte in range(_BYTES):
-                counts[byte, bits[node, byte] & bits[other, byte]] += 1
+                counts[byte, bits[node, byte] & neighbour_bits[link, byte]] += 1
+            link += 1
     return counts
 
 
