@@ -3,7 +3,7 @@
 Every repetition draws a new network and a new pair of classifiers from a process that treats the two alike. Beside
 `compare` stand a t-test over its own folds with no correction, and a paired t-test over ten `random` splits.
 
-    python -m benchmarks.compare_level [--repetitions 400]
+    python -m benchmarks.compare_level [--repetitions 300]
 """
 
 import argparse
@@ -25,6 +25,8 @@ from tests.coverage import fails_too_often
 
 LEVEL = 0.05
 SIZE = 600
+# The share labelled, the metric, and the first classifier's advantage.
+SETTINGS = ((0.5, "accuracy", 0.0), (0.1, "accuracy", 0.0), (0.9, "auc", 0.0), (0.5, "accuracy", 0.4))
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,16 +167,14 @@ def repeat(setting, repetition):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repetitions", type=int, default=400)
+    parser.add_argument("--repetitions", type=int, default=300)
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    settings = [(case, share, "accuracy", 0.0) for case in CASES for share in (0.1, 0.5, 0.9)]
-    settings += [(case, 0.5, "auc", 0.0) for case in CASES]
-    settings += [(case, 0.5, "accuracy", advantage) for case in CASES for advantage in (0.4,)]
+    settings = [(case, *setting) for setting in SETTINGS for case in CASES]
     print("case, share, metric, true difference: share of claims by compare, uncorrected folds, random splits")
     for setting in settings:
         case, share, metric, advantage = setting
-        count = options.repetitions // 2 if advantage else options.repetitions
+        count = options.repetitions // 3 if advantage else options.repetitions
         runs = pd.DataFrame(map_jobs(repeat, setting, range(count), description="Comparing", workers=options.workers))
         rates = "  ".join(f"{runs[test].mean():6.1%}" for test in ("compare", "uncorrected folds", "random splits"))
         truly = runs.difference.mean() if advantage else 0

@@ -1,8 +1,10 @@
 """Many independent jobs on one shared input: in this process, on all cores, or on a Dask cluster."""
 
+import pickle
 import time
 import uuid
 from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import Any, TypeVar
 
@@ -72,9 +74,15 @@ def _on_cores(job: Callable[[T], R], items: list[T], processes: int, advance: Ad
     results: list[R] = []
     batches = _batches(items, processes * _BATCHES_PER_PROCESS)
     parallel = joblib.Parallel(processes, return_as="generator", batch_size=1, mmap_mode="c")
-    for finished in parallel(joblib.delayed(_run)(job, batch) for batch in batches):
-        results += finished
-        advance(len(finished))
+    try:
+        for finished in parallel(joblib.delayed(_run)(job, batch) for batch in batches):
+            results += finished
+            advance(len(finished))
+    except BrokenExecutor as error:
+        raise GraphvalError(
+            f"One of {processes} worker processes died, most likely for lack of memory. Use fewer: set "
+            "LOKY_MAX_CPU_COUNT=1, or workers=1 in the library."
+        ) from error
     return results
 
 
@@ -92,15 +100,16 @@ def _on_cluster(job: Callable[[T], R], items: list[T], address: str, advance: Ad
         ) from error
 
     # The scheduler hands a plugin once to every worker, even to one that joins later or replaces a dead one.
-    # Scattered data would die with the workers that hold it.
+    # Scattered data would die with the workers that hold it. The job stays pickled until a task opens it, because
+    # Dask keeps quiet about a plugin that a worker cannot import.
     class Carrier(distributed.WorkerPlugin):  # type: ignore[misc]
-        def __init__(self) -> None:
-            self.job = job
+        def __init__(self, pickled: bytes) -> None:
+            self.job = pickled
 
     name = f"graphval-{uuid.uuid4().hex}"
     with client:
         try:
-            client.register_plugin(Carrier(), name=name)
+            client.register_plugin(Carrier(distributed.protocol.pickle.dumps(job)), name=name)
             batches = [partial(_run_on_worker, name, batch) for batch in _batches(items, _CLUSTER_BATCHES)]
             return _gather(client, [client.submit(batch, pure=False) for batch in batches], len(items), advance)
         except ImportError as error:
@@ -140,7 +149,10 @@ def _gather(client: Any, futures: list[Any], total: int, advance: Advance) -> li
 def _run_on_worker(name: str, items: list[Any]) -> list[Any]:
     import distributed
 
-    return _run(distributed.get_worker().plugins[name].job, items)
+    carrier = distributed.get_worker().plugins[name]
+    if isinstance(job := carrier.job, bytes):
+        job = carrier.job = pickle.loads(job)
+    return _run(job, items)
 
 
 def _run(job: Callable[[T], R], items: list[T]) -> list[R]:

@@ -1,3 +1,4 @@
+import importlib
 import os
 import signal
 import socket
@@ -51,6 +52,12 @@ def test_slow_jobs_move_to_other_processes_unless_one_worker_is_asked_for(monkey
     assert set(run(lambda base, item: os.getpid(), 10, range(5), workers=1)) == {os.getpid()}
 
 
+def test_the_death_of_a_local_process_is_explained(monkeypatch):
+    monkeypatch.setattr(parallel, "_WORTH_PROCESSES_SECONDS", 0)
+    with pytest.raises(gv.GraphvalError, match="processes died"):
+        run(lambda parent, item: os.getpid() == parent or os._exit(1), os.getpid(), range(4), workers=2)
+
+
 def test_a_cluster_gets_the_shared_input_once_per_worker_and_survives_a_death(cluster, tmp_path):
     class Parcel:
         def __init__(self, folder):
@@ -84,9 +91,16 @@ def test_a_job_s_error_comes_back_from_the_cluster(cluster):
         run(job, None, range(3), scheduler=cluster.scheduler_address)
 
 
+def test_a_module_that_the_workers_lack_is_named(cluster, monkeypatch, tmp_path):
+    (tmp_path / "only_here.py").write_text("def job(shared, item): ...")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(gv.InputError, match="cannot import `only_here`"):
+        run(importlib.import_module("only_here").job, None, range(3), scheduler=cluster.scheduler_address)
+
+
 def test_an_evaluation_is_the_same_here_on_cores_and_on_a_cluster(cluster, monkeypatch):
     monkeypatch.setattr(parallel, "_WORTH_PROCESSES_SECONDS", 0)
-    options = {"network": planted_network(120, features="x"), "classifier": "logistic-ica", "shares": [0.3]}
+    options = {"network": planted_network(120, features="x"), "classifier": "logistic-ica", "shares": 0.3, "trials": 4}
     here = gv.evaluate(**options, workers=1).trials
     pd.testing.assert_frame_equal(gv.evaluate(**options, workers=2).trials, here, check_exact=True)
     remote = gv.evaluate(**options, scheduler=cluster.scheduler_address).trials

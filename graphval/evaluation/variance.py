@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
-from threadpoolctl import threadpool_limits
 
 from graphval.arrays import Floats, Ints, Sparse
+from graphval.classifiers.estimators import one_thread
 from graphval.links import Links
 from graphval.network import Network
 from graphval.randomness import stream
@@ -80,7 +80,7 @@ def regions(network: Network, seed: int) -> Ints:
     signals = signals[network.labelled]
     places = normalize(signals - np.median(signals, axis=0))
     places += rng.normal(scale=1e-3, size=places.shape)  # a clique's nodes all land on one point
-    with threadpool_limits(1):
+    with one_thread():
         region = KMeans(min(_REGIONS, len(places)), random_state=rng.integers(2**31)).fit_predict(places)
     # One or two huge regions would leave too few units to show any difference, so those are cut up.
     pieces = np.ceil(np.bincount(region) / len(region) / _LARGEST_REGION).astype(np.int64)
