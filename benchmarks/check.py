@@ -3,12 +3,15 @@
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import psutil
+from scipy import sparse
 
 import graphval as gv
+from graphval.attributes import Attribute
 from graphval.bounds.check import LEVEL, check_assumption
 from graphval.bounds.holdout import holdout_bound
 from graphval.classifiers.wvrn import Wvrn
@@ -66,6 +69,12 @@ def cost(size=1_000_000):
     nodes = pd.DataFrame({"id": np.arange(size), "label": rng.integers(2, size=size), **features})
     edges = pd.DataFrame(rng.integers(size, size=(10 * size, 2)), columns=["source", "target"])
     large = gv.Network.from_frames(nodes, edges, target="label", features=list(features))
+    words = sparse.random_array((size, 5000), density=0.002, format="csr", dtype=np.float32, rng=rng)
+    more = {
+        "embedding": Attribute("vector", rng.random((size, 64), dtype=np.float32)),
+        "words": Attribute("tokens", words, tuple(map(str, range(5000)))),
+    }
+    large = replace(large, attributes={**large.attributes, **more})
     print("| network | design | s | CPU s | extra MB |\n" + "|---" * 5 + "|")
     for name, truth in (("cora", real_network("cora", features=["words"])), (f"{size:,} nodes", large)):
         chances = rng.uniform(0.85, 0.95, len(truth))

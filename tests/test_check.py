@@ -102,6 +102,7 @@ def test_the_p_value_is_the_real_splits_rank_whichever_split_is_real():
 @pytest.mark.parametrize("design", ["uniform", "cohorts", "probabilities"])
 def test_p_values_are_uniform_under_the_declared_design(design, monkeypatch):
     monkeypatch.setattr(check, "_BATCH", 256)
+    monkeypatch.setattr(check_statistics, "_ENOUGH_NODES", 100)
     truth, rng = featured("number", "category"), np.random.default_rng(0)
     draw = {
         "uniform": lambda: designed(truth, uniform_sample(SIZE, 0.7, rng)),

@@ -181,3 +181,10 @@ def test_no_working_nodes_no_labels_and_one_class(classifier):
     assert most(SMALL) == 0
     assert most(designed(SMALL, nodes < 0, scope=nodes < 3)) == 3
     assert most(designed(replace(SMALL, classes=("a",), codes=nodes * 0), nodes >= 20)) == 0
+
+
+def test_validate_reaches_the_bound_and_the_check_with_a_sampler():
+    network = designed(SMALL, np.arange(30) >= 2)
+    result = gv.validate(network, "vote", delta=0.2, sampler=two_at_random)
+    direct = worst_likely_bound(network, Vote(), delta=0.2, seed=0, sampler=two_at_random)
+    assert (result.method, result.max_errors, result.guaranteed) == ("worst-likely", direct.max_errors, True)

@@ -14,27 +14,33 @@ from graphval.arrays import Array, Floats, Ints, Mask
 from graphval.attributes import Attribute
 from graphval.compiled import in_threads, kernel
 from graphval.network import Network
+from graphval.randomness import stream
 
 SPLITS = 200
 _BYTES = SPLITS // 8
 _BITS_OF_BYTE = (np.arange(256) >> np.arange(8)[:, None]) & 1
 _COLUMNS = 16  # categories, tokens or coordinates measured per feature
 _FEWEST_EXPECTED = 3  # a rarer trait gives some redrawn split a huge score by chance, which would hide real bias
+_ENOUGH_NODES = 20_000  # on the smaller side; past that, traits are measured on a fixed random share of the nodes
 _LINKS_PER_BLOCK = 100_000
-_NODES_PER_BLOCK = 250_000
+_NODES_PER_BLOCK = 100_000
 
 Column = tuple[str, Array]  # a statistic's name, and each node's value from 0 to 100
 
 
 def statistics(network: Network, bits: Array) -> dict[str, Floats]:
     """Each statistic's value on every split of `bits`."""
-    scope, labelled = network.design.scope, int(network.labelled.sum())
     measured, degrees = _link_statistics(network, bits)
-    smaller_share = min(labelled, scope.sum() - labelled) / scope.sum()
-    columns = (column for column in _columns(network, degrees) if _is_common(column[1][scope], smaller_share))
+    nodes = np.flatnonzero(network.design.scope)
+    smaller_side = min(network.labelled.sum(), network.working.sum())
+    smaller_share = smaller_side / len(nodes)
+    if smaller_side > _ENOUGH_NODES:
+        nodes = nodes[stream(0, "measured nodes").random(len(nodes)) < _ENOUGH_NODES / smaller_side]
+    bits = bits[nodes]
+    labelled = np.maximum(_sums(bits, np.ones((len(nodes), 1), dtype=np.uint8)), 1)
+    columns = (column for column in _columns(network, degrees, nodes) if _is_common(column[1], smaller_share))
     while batch := dict(islice(columns, _COLUMNS)):
-        sums = _sums(bits, np.stack(list(batch.values()), axis=1))
-        measured.update(zip(batch, sums / labelled, strict=True))
+        measured.update(zip(batch, _sums(bits, np.stack(list(batch.values()), axis=1)) / labelled, strict=True))
     return measured
 
 
@@ -65,44 +71,45 @@ def _link_statistics(network: Network, bits: Array) -> tuple[dict[str, Floats], 
     return measured, ends.sum(axis=1)
 
 
-def _columns(network: Network, degrees: Ints) -> Iterator[Column]:
-    scope = network.design.scope
-    yield from _number("degree", degrees, scope)
+def _columns(network: Network, degrees: Ints, nodes: Ints) -> Iterator[Column]:
+    yield from _number("degree", degrees[nodes])
     if network.design.working_probability is not None:
-        yield from _number("working probability", network.design.working_probability, scope)
+        yield from _number("working probability", network.design.working_probability[nodes])
     if network.time is not None:
-        yield from _number("time", (network.time - np.datetime64(0, "s")) / np.timedelta64(1, "s"), scope)
+        yield from _number("time", (network.time[nodes] - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     for name, attribute in network.attributes.items():
-        yield from _feature(f"`{name}`", attribute, scope)
+        yield from _feature(f"`{name}`", attribute, nodes)
 
 
-def _feature(name: str, attribute: Attribute, scope: Mask) -> Iterator[Column]:
-    values = attribute.values
-    if attribute.kind == "number":
-        yield from _number(name, values, scope)
-    elif attribute.kind == "vector":
-        yield _percentage(f"no {name}", np.isnan(values[:, 0]))
-        for at in range(0, values.shape[1], -(-values.shape[1] // _COLUMNS)):
-            coordinate = values[:, at].copy()
-            if len(sample := _sample(coordinate, scope)):
+def _feature(name: str, attribute: Attribute, nodes: Ints) -> Iterator[Column]:
+    if attribute.kind == "vector":  # never copied whole: an embedding can be most of the memory in use
+        width = attribute.values.shape[1]
+        yield _percentage(f"no {name}", np.isnan(attribute.values[nodes, 0]))
+        for at in range(0, width, -(-width // _COLUMNS)):
+            coordinate = attribute.values[nodes, at]
+            if len(sample := _sample(coordinate)):
                 yield _percentage(f"{name}[{at}] over its mean", coordinate > sample.mean(dtype=np.float64))
+        return
+    values = attribute.values[nodes]
+    if attribute.kind == "number":
+        yield from _number(name, values)
     elif attribute.kind == "category":
         yield _percentage(f"no {name}", values < 0)
-        for code in _commonest(np.bincount(values[scope & (values >= 0)])):
+        for code in _commonest(values[values >= 0]):
             yield _percentage(f"{name} equal to `{attribute.names[code]}`", values == code)
     else:
-        yield from _number(f"the number of tokens in {name}", np.diff(values.indptr), scope)
-        codes = _commonest(scope.astype(np.float32) @ values)
-        holders = values[:, codes].tocsc()
+        yield from _number(f"the number of tokens in {name}", np.diff(values.indptr))
+        codes = _commonest(values.indices)
+        holders = values[:, codes].astype(bool).toarray()
         for at, code in enumerate(codes):
-            yield _percentage(f"`{attribute.names[code]}` in {name}", holders[:, [at]].toarray().ravel() > 0)
+            yield _percentage(f"`{attribute.names[code]}` in {name}", holders[:, at])
 
 
-def _number(name: str, values: Array, scope: Mask) -> Iterator[Column]:
+def _number(name: str, values: Array) -> Iterator[Column]:
     """Percentiles stand in for the values, so that one hub or outlier cannot drown the rest."""
     gaps = np.isnan(values)
     yield _percentage(f"no {name}", gaps)
-    if len(sample := _sample(values, scope)):
+    if len(sample := _sample(values)):
         cuts = np.quantile(sample, np.arange(0.005, 1, 0.01), method="lower")
         percentiles = (np.searchsorted(cuts, values, "left") + np.searchsorted(cuts, values, "right")) // 2
         yield f"the labelled nodes' mean percentile of {name}", np.where(gaps, 50, percentiles).astype(np.uint8)
@@ -112,13 +119,13 @@ def _percentage(trait: str, holds: Mask) -> Column:
     return f"the percentage of labelled nodes with {trait}", holds * np.uint8(100)
 
 
-def _sample(values: Array, scope: Mask) -> Array:
-    present: Array = values[scope & ~np.isnan(values)]
+def _sample(values: Array) -> Array:
+    present: Array = values[~np.isnan(values)]
     return present[:: 1 + len(present) // 20_000]
 
 
-def _commonest(counts: Array) -> Ints:
-    return np.argsort(-counts, kind="stable")[:_COLUMNS]
+def _commonest(codes: Ints) -> Ints:
+    return np.argsort(-np.bincount(codes), kind="stable")[:_COLUMNS]
 
 
 def _is_common(values: Array, smaller_share: float) -> bool:

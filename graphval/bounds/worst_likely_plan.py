@@ -14,8 +14,16 @@ _COMFORTABLE_SECONDS = 60.0
 _LARGEST_DEFAULT_PART = 512
 _LARGEST_EXPONENT = 500.0  # keeps hopeless costs within a float
 
-# Seconds for one fit and inference, as (fixed, per node or link and class). The last serves every other classifier.
-_FIT_SECONDS = {"prior": (2e-4, 1e-8), "vote": (4e-4, 1e-8), "wvrn": (6e-4, 3e-8), "": (1e-2, 3e-7)}
+# Seconds for one fit and inference, as (fixed, per node or link and class), measured on networks of 60 to 38,000 nodes.
+_FIT_SECONDS = {
+    "prior": (3e-4, 1e-8),
+    "vote": (5e-4, 2e-8),
+    "wvrn": (5e-4, 2e-8),
+    **dict.fromkeys(("attributes", "bayes", "logistic", "tree"), (1e-2, 1e-6)),
+    "rrf": (0.2, 8e-6),
+    "auto": (0.2, 2e-5),
+}
+_OTHER_FIT_SECONDS = (0.05, 3e-6)  # a guess
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +81,7 @@ def make_plan(
 
 
 def _fits_seconds(network: Network, classifier: Classifier, size: int, splits: int) -> float:
-    fixed, each = _FIT_SECONDS.get(name_of(classifier), _FIT_SECONDS[""])
+    fixed, each = _FIT_SECONDS.get(name_of(classifier).partition("-")[0], _OTHER_FIT_SECONDS)
     classes = len(network.classes)
     return _power(classes, size) * splits * (fixed + each * classes * (len(network) + network.links.count))
 
