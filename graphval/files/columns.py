@@ -15,7 +15,7 @@ from graphval.progress import log
 
 TYPES = ("text", "integer", "number", "boolean", "tokens", "vector")
 
-_GAP = r"(?i:na|n/a|nan|null|none|\\N|\?|-|#N/A|#[A-Z/0]+[!?])"
+GAP = r"(?i:na|n/a|nan|null|none|\\N|\?|-|#N/A|#[A-Z/0]+[!?])"
 _BOOLEAN = r"(?i:true|false)"
 _WITH_UNIT = r"[-+]?[$€£¥] ?[0-9][0-9.,]*|[-+]?[0-9][0-9.,]*(?:[ \xa0]?[%$€£¥]|[ \xa0]\pL{1,4})"
 _LOCAL_DATE = r"(?:[0-9]{1,2}[-/. ](?:[0-9]{1,2}|\pL{3})[-/. ][0-9]{4}|[0-9]{4}/[0-9]{1,2}/[0-9]{1,2})(?: .*)?"
@@ -60,7 +60,7 @@ class _Column:
             return text
         if declared in ("tokens", "vector"):
             return self._list(text, declared)
-        gaps = matches(text, _GAP)
+        gaps = matches(text, GAP)
         rest = pc.if_else(gaps, None, text)
         values = self._scalars(rest, declared, decimal) if rest.null_count < len(rest) or declared else None
         if values is None:

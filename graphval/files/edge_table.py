@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pyarrow.compute as pc
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from graphval.errors import InputError, some
 from graphval.files.headers import find_ends, find_role, headed, heading, is_blank
 from graphval.files.numbers import all_match
+from graphval.files.opening import format_of
 from graphval.files.sources import Reading, Source, cells_of, first_row, given_names, keys_of, properties_of
 from graphval.files.tables import Cells
 
@@ -78,13 +80,16 @@ def _with_usual_names(cells: Cells, node_keys: Any) -> Cells:
         columns.pop()
     if len(columns) < 2:
         return cells
-    first = first_row(cells)[:2]
+    first, ends = first_row(cells)[:2], ["source", "target"]
     rest = [pc.utf8_trim_whitespace(column[1:]) for column in columns[:2]]
     pools = [node_keys] if node_keys is not None else rest
     if any(re.fullmatch("-?[0-9]+", end) or any(_is_among(end, pool) for pool in pools) for end in first):
         extra = ["weight"] if len(columns) == 3 else [f"column_{n + 1}" for n in range(2, len(columns))]
         note = "No header: the first two columns are the ends. Give other names with --edge-columns."
-        return replace(cells, names=["source", "target", *extra], columns=columns, notes=(*cells.notes, note))
+        if format_of(Path(cells.origin)) == ".cites":
+            ends.reverse()
+            note = "No header: as in LINQS's files, the second column cites the first."
+        return replace(cells, names=[*ends, *extra], columns=columns, notes=(*cells.notes, note))
     if len(columns) == 2 and len(rest[0]) and all(all_match(column, "[0-9]+") for column in rest):
         assert cells.lines is not None
         note = f"{cells.place(0)} is taken as the header: {some(first)}."

@@ -137,7 +137,8 @@ def _shares(given: Sequence[float] | None, count: int) -> Floats:
             f"--shares gives {some(given or ())}. Give {count} positive shares that add up to 1; the last may be "
             "left out."
         )
-    return shares / float(shares.sum())
+    shares /= shares.sum()
+    return shares
 
 
 def _codes(nodes: int, shares: Floats, rng: np.random.Generator) -> Ints:

@@ -61,7 +61,7 @@ def _xml(content: bytes) -> tuple[Any, list[Any]]:
     graphs[0].set("edgedefault" if kind == "graphml" else "defaultedgetype", "directed")
     edges = root.findall(".//{*}edge")
     for number, edge in enumerate(edges):
-        kept = {name: edge.attrib[name] for name in ("weight", "label") if name in edge.attrib}
+        kept: dict[str, str] = {name: edge.attrib[name] for name in ("weight", "label") if name in edge.attrib}
         edge.attrib = {"id": f"e{number}", "source": edge.attrib["source"], "target": edge.attrib["target"], **kept}
     for element in root.iter():  # each version has a namespace of its own, and some writers give none
         own, _, name = element.tag.rpartition("}")

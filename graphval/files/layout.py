@@ -70,10 +70,11 @@ def find_layout(lines: list[str], is_header: IsHeader, comments: bool) -> Layout
         rows = samples[separator]
         if separator == " " and separator != ranked[0]:
             continue  # any title has words between spaces
-        for position, (number, cells) in enumerate(rows):
-            # A detail of an export, such as `Id,4711`, is narrower than the table below it.
-            if is_header(cells) and len(cells) >= _usual_width(rows[position:], _filled):
-                return Layout(separator, (number, cells), has_header=True)
+        found = [position for position, (_, cells) in enumerate(rows) if is_header(cells)]
+        # A detail of an export, such as `Id,4711`, is narrower than the table below it.
+        wide = (position for position in found if len(rows[position][1]) >= _usual_width(rows[position:], _filled))
+        if found and (separator != " " or len(rows[found[-1]][1]) > 1):
+            return Layout(separator, rows[next(wide, found[0])], has_header=True)
     rows = samples[ranked[0]]
     width = _usual_width(rows, len)
     return next((Layout(ranked[0], row, has_header=False) for row in rows if len(row[1]) == width), None)

@@ -1,6 +1,8 @@
 """A table of nodes, read and checked."""
 
 import re
+import unicodedata
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -38,7 +40,8 @@ def read_node_table(source: "Source | Cells", reading: Reading, *, typed_keys: b
             return [name.strip() for name in row] == list(reading.node_columns)
         return find_key(reading.key, list(map(heading, row))) is not None
 
-    cells, vectors = cells_of(source, "nodes", is_header, reading.encoding), {}
+    cells = cells_of(source, "nodes", is_header, reading.encoding)
+    vectors: dict[str, Any] = {}
     if reading.node_columns:
         names = given_names(cells, reading.node_columns, "--node-columns")
     elif cells.names is None and _starts_with_data(cells):
@@ -125,7 +128,10 @@ def _warn_of_classes(cells: Cells, name: str, written: Any, values: Any) -> None
     """Any column of few different texts may be the target of a task."""
     if type_of(values) != "text" or len(distinct := pc.unique(values).drop_null()) > MAX_CLASSES:
         return
-    warn_of_lookalikes(distinct.to_pylist())
+    warn_of_lookalikes(texts := distinct.to_pylist())
+    forms = Counter(unicodedata.normalize("NFKC", text) for text in texts)
+    if alike := [form for form, count in forms.items() if count > 1]:
+        log.warning("Warning: `%s` has %s in several Unicode spellings, which count as different.", name, some(alike))
     if cells.separator is not None:
         spellings = [text for text in pc.unique(written).to_pylist() if text.strip()]
         if len(spellings) > len(distinct):

@@ -10,15 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphval.errors import InputError, require_choice, some
-from graphval.files.columns import TYPES, storable, typed_columns, with_gaps
+from graphval.files.columns import GAP, TYPES, storable, typed_columns, with_gaps
 from graphval.files.headers import Heading
 from graphval.files.layout import IsHeader, folded
+from graphval.files.numbers import matches
 from graphval.files.opening import format_of
 from graphval.files.tables import Cells, read_cells, read_parquet
+from graphval.progress import log
 
 Source: TypeAlias = "str | Path | pd.DataFrame"
 
 MAX_KEY = 2000  # characters, of up to four bytes each; Neo4j's indexes take 8 kB
+_SPOILED = rf"{GAP}|[0-9]+[.,]0+|[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +104,12 @@ def keys_of(cells: Cells, values: Any, name: str) -> Any:
     if (row := pc.index(pc.greater(pc.utf8_length(text), MAX_KEY), True).as_py()) >= 0:
         raise InputError(
             f"{cells.place(row)}: {some([text[row]])} is over {MAX_KEY:,} characters, the limit for a key."
+        )
+    if cells.separator is not None and (row := pc.index(matches(text, _SPOILED), True).as_py()) >= 0:
+        log.warning(
+            "Warning: %s: the key `%s` is kept as typed, but looks like a gap or a number that a spreadsheet rewrote.",
+            cells.place(row),
+            text[row],
         )
     return text
 

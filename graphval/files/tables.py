@@ -84,9 +84,9 @@ def read_cells(path: Path, is_header: IsHeader, encoding: str | None, *, pad: bo
         )
     skipped: list[int] = []
     try:
-        layout = find_layout(list(islice(_lines(content), _SAMPLE_LINES)), is_header, comments)
+        layout = find_layout(_opening(content), is_header, comments)
         if layout is None:
-            raise InputError(f"in its first {_SAMPLE_LINES} lines, is empty. Check that the export worked.")
+            raise InputError("line 1, starts no table: the file is empty. Check that the export worked.")
         above = layout.first[0] if layout.has_header else 0
         text = islice(_lines(content), above, None)
         if layout.has_header:  # a header may itself run over several lines
@@ -133,6 +133,17 @@ def _lines(content: bytes) -> Iterator[str]:
         if len(line) == _MAX_LINE:
             raise InputError(f"has a line of more than {_MAX_LINE:,} characters, which is the limit. Shorten it.")
         yield line
+
+
+def _opening(content: bytes) -> list[str]:
+    """Enough lines to find the table in, however long a preamble of comments is."""
+    lines, counted, size = [], 0, 0
+    for line in islice(_lines(content), 100 * _SAMPLE_LINES):
+        lines.append(line)
+        counted, size = counted + (line[0] not in "#%\n"), size + len(line)
+        if counted == _SAMPLE_LINES or (counted > 20 and size > MAX_CELL):
+            break
+    return lines
 
 
 def _columns(rows: Iterator[Row], layout: Layout, pad: bool, comments: list[int] | None) -> tuple[Ints, list[Any]]:

@@ -39,7 +39,6 @@ class Links:
 
     record: Row
     rows: Ints
-    present: int  # rows that an earlier run of the same load created
 
 
 def rows_by_type(edges: EdgeTable, relationship: str) -> dict[str, Mask]:
@@ -81,12 +80,12 @@ def plan_links(record: Row, wanted: Mask, ends: Ends, *, look: bool, append: boo
     if counts["own"] == record["rows"]:
         missing[:] = False
     elif counts["own"]:
-        for rows in stored.link_rows(kind, record["number"]):
-            missing[rows] = False
+        for present in stored.link_rows(kind, record["number"]):
+            missing[present] = False
     elif counts["links"] and missing.any() and not append:
         _refuse_doubles(record, missing, ends)
     rows = np.flatnonzero(missing).astype(np.int32)
-    return Links(record=record, rows=rows[np.argsort(ends.source[rows], kind="stable")], present=counts["own"])
+    return Links(record=record, rows=rows[np.argsort(ends.source[rows], kind="stable")])
 
 
 def _refuse_doubles(record: Row, wanted: Mask, ends: Ends) -> None:

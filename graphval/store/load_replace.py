@@ -46,7 +46,7 @@ class Replaced:
         with stage("Deleting the earlier load"):
             while True:
                 try:
-                    deleted = connection.write(text, size=size, **self._values)[0]["deleted"]
+                    deleted: int = connection.write(text, size=size, **self._values)[0]["deleted"]
                 except BatchTooLargeError:
                     if size == 1:
                         raise
