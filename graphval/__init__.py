@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from graphval.auditing import draw_audit as draw_audit
     from graphval.classification import classify as classify
     from graphval.classifiers.checks import check_classifier as check_classifier
     from graphval.classifiers.protocol import Inference as Inference
@@ -16,8 +17,10 @@ if TYPE_CHECKING:
     from graphval.evaluation.compare import compare as compare
     from graphval.evaluation.evaluate import evaluate as evaluate
     from graphval.files.generate import generate as generate
+    from graphval.jobs.running import run_job as run_job
     from graphval.network import Network as Network
     from graphval.network import View as View
+    from graphval.saved.replay import replay as replay
     from graphval.store.database import connect as connect
     from graphval.store.task import Task as Task
     from graphval.validation import validate as validate
@@ -36,6 +39,9 @@ _HOMES = {
     "validate": "validation",
     "compare": "evaluation.compare",
     "connect": "store.database",
+    "draw_audit": "auditing",
+    "run_job": "jobs.running",
+    "replay": "saved.replay",
     "evaluate": "evaluation.evaluate",
     "generate": "files.generate",
 }

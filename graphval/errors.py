@@ -59,3 +59,13 @@ def require_count(option: str, value: object, least: int) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{option} is {value}. Give a whole number of at least {least}.")
     return int(value)
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, GraphvalError):
+        return str(error)
+    return f"unexpected {type(error).__name__}: {error}. Set GRAPHVAL_DEBUG=1 to see where."
+
+
+def exit_code(error: Exception) -> int:
+    return error.exit_code if isinstance(error, GraphvalError) else 1

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from graphval.arrays import Mask
+from graphval.arrays import Floats, Mask
 from graphval.classes import Class, as_text, values_of
 from graphval.classifiers.protocol import Prediction
 from graphval.identity import new_id
@@ -61,18 +61,27 @@ class Classification:
         network, prediction, working = self.network, self._prediction, self.network.working
         columns: dict[str, Any] = {
             "predicted": values_of(prediction.codes[working], network.classes),
-            "confidence": _rounded(prediction.confidence[working]),
+            "confidence": self._confidence,
             "reached": prediction.reached[working],
         }
         if network.design.cohorts is not None:
             columns["cohort"] = values_of(network.design.cohorts[working], network.design.cohort_names)
         if self._flags is not None and self.positive is not None:
             code = network.classes.index(self.positive)
-            columns["probability"] = _rounded(prediction.probabilities[working, code])
+            columns["probability"] = self._probability
             columns["flagged"] = self._flags[working]
             columns["evidence"] = np.full(self.working, "", dtype=object)
             columns["evidence"][columns["flagged"]] = [_evidence(network, n, code) for n in np.flatnonzero(self._flags)]
         return pd.DataFrame(columns, index=pd.Index(network.keys[working], name="key")).infer_objects()
+
+    @property
+    def _confidence(self) -> Floats:
+        return _rounded(self._prediction.confidence[self.network.working])
+
+    @property
+    def _probability(self) -> Floats:
+        code = self.network.classes.index(self.positive)
+        return _rounded(self._prediction.probabilities[self.network.working, code])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -109,7 +118,7 @@ class Validation(Classification):
         return 4 if not self.guaranteed else 0 if self.limits_met else 3
 
 
-def _rounded(probabilities: Any) -> Any:
+def _rounded(probabilities: Floats) -> Floats:
     return probabilities.astype(np.float64).round(6)
 
 

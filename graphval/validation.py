@@ -16,7 +16,7 @@ from graphval.bounds.splits import Sampler
 from graphval.classes import Class
 from graphval.classification import describe, prepare, recordable
 from graphval.classifiers.registry import ClassifierOptions
-from graphval.errors import require_between, require_choice
+from graphval.errors import require_between, require_choice, require_count
 from graphval.identity import now
 from graphval.network import Network
 from graphval.results import Validation
@@ -29,6 +29,7 @@ def validate(
     classifier: Any = "auto",
     *,
     delta: float = 0.05,
+    spread_over: int = 1,
     seed: int = 0,
     method: str = "auto",
     predict_with: str = "all-labels",
@@ -51,6 +52,7 @@ def validate(
     """Predict the class of every working node, and bound how many predictions are wrong.
 
     The bound fails with probability at most `delta`. It is a guarantee only if the result's `guaranteed` is true.
+    With `spread_over`, that many runs share `delta`, so that all their bounds hold together.
     A closed `audit` is carried forward, which needs no assumption about how the labels were chosen.
     """
     given = dict(locals())
@@ -58,11 +60,14 @@ def validate(
     settings |= recordable(options)
     started_at = now()
     require_between("--delta", delta, 0, 1)
+    require_count("--spread-over", spread_over, 1)
     require_choice("--predict-with", predict_with, ("all-labels", "held-out"))
     limits = given_limits(settings, positive is not None)
     chosen, flagging = prepare(network, classifier, seed, positive, top, options)
     search = {name: given[name] for name in methods.SEARCH_OPTIONS}
-    method, reason = choose_method(network, chosen, method, delta, predict_with, search, flagging, audit)
+    method, reason = choose_method(network, chosen, method, delta / spread_over, predict_with, search, flagging, audit)
+    if method != "audit":  # every run that carries an audit rests on that audit's one event
+        delta /= spread_over
 
     check = check_assumption(network, seed, sampler)
     objection = None

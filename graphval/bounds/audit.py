@@ -4,6 +4,7 @@ import secrets
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -77,16 +78,22 @@ class Audit:
 
     def close(
         self,
-        answers: "Mapping[Any, Any] | pd.Series | pd.DataFrame",
+        answers: "str | Path | Mapping[Any, Any] | pd.Series | pd.DataFrame",
         *,
         positive: Class | None = None,
         classes: Any = (),
+        encoding: str | None = None,
     ) -> "Audit":
-        """This audit with its answers: a filled-in sheet, or classes by key. An unanswered node counts as wrong.
+        """This audit with its answers: a filled-in sheet or its file, or classes by key.
 
-        `classes` adds classes that the predictions did not know.
+        An unanswered node counts as wrong. `classes` adds classes that the predictions did not know.
         """
-        known, codes = read_answers(answers, self._frozen.keys[self._asked], self._frozen.classes, classes)
+        asked = self._frozen.keys[self._asked]
+        if isinstance(answers, str | Path):
+            from graphval.files.sheets import read_sheet
+
+            answers = read_sheet(Path(answers), set(map(str, (*asked, *self._frozen.classes))), encoding)
+        known, codes = read_answers(answers, asked, self._frozen.classes, classes)
         every = merged(known)
         frozen = replace(
             self._frozen, classes=every, predicted=recode(self._frozen.predicted, self._frozen.classes, every)

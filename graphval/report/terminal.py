@@ -56,6 +56,7 @@ def show_result(facts: Facts) -> None:
     say(wording.per_class(facts))
     if validated:
         say(facts["objection"] and f"{facts['objection']} {wording.REMEDIES}", "yellow")
+        say(wording.promise_over_runs(facts))
         say(wording.vacuity(facts), "yellow")
         for limit in facts["limits"]:
             say(wording.limit_verdict(limit, facts["guaranteed"]), "green" if limit["met"] else "red")
@@ -80,6 +81,26 @@ def show_result(facts: Facts) -> None:
     show_warnings(facts["warnings"])
     if "predictions_written" in facts:
         say("\n" + wording.write_summary(facts))
+
+
+def show_audit(facts: Facts) -> None:
+    """A closed audit."""
+    say(wording.headline(facts), "bold")
+    say(wording.per_class(facts))
+    for limit in facts.get("limits", ()):
+        say(wording.limit_verdict(limit, True), "green" if limit["met"] else "red")
+    source = f"run {facts['run_id']}" if facts["run_id"] else f"the property {facts['predictions']}"
+    unanswered = f"{facts['unanswered']:,}, which count as wrong. Answer them and close the audit again."
+    show_pairs(
+        [
+            ("Audit", f"{facts['audit_id']}, of the predictions of {source}"),
+            ("Sample", f"{facts['size']:,} nodes" + (", stratified" if facts["stratified"] else "")),
+            ("Wrong", f"{facts['errors']:,}"),
+            ("Unanswered", unanswered if facts["unanswered"] else None),
+            ("Estimate", f"about {facts['estimated_error_rate']:.1%} wrong"),
+            ("Next", "Later runs of this task carry this audit forward." if facts["run_id"] else None),
+        ]
+    )
 
 
 def show_warnings(warnings: Sequence[str]) -> None:

@@ -67,6 +67,16 @@ def per_class(facts: Facts) -> str | None:
     )
 
 
+def promise_over_runs(facts: Facts) -> str | None:
+    settings = facts["settings"]
+    if (runs := settings.get("spread_over", 1)) == 1 or not facts["guaranteed"]:
+        return None
+    which = (
+        "All runs that carry this audit" if facts["method"] == "audit" else f"Any {runs:,} such runs, fixed in advance,"
+    )
+    return f"{which} hold together with {confidence(settings['delta'])} confidence."
+
+
 def vacuity(facts: Facts) -> str | None:
     if not facts.get("vacuous"):
         return None
@@ -155,3 +165,19 @@ def write_summary(written: Facts) -> str:
     if written["missing"]:
         text += f" {written['missing']:,} nodes were deleted, or changed their key, after they were read."
     return text
+
+
+def summary(facts: Facts) -> list[str]:
+    """Everything that a log should say of a validation, a sentence or two to a line."""
+    lines = [
+        headline(facts),
+        per_class(facts),
+        facts["objection"] and f"{facts['objection']} {REMEDIES}",
+        promise_over_runs(facts),
+        vacuity(facts),
+        audit_status(facts),
+        *(limit_verdict(limit, facts["guaranteed"]) for limit in facts["limits"]),
+        *(f"Note: {warning}" for warning in facts["warnings"]),
+        write_summary(facts) if "predictions_written" in facts else "Nothing was written to the database.",
+    ]
+    return [line for line in lines if line]

@@ -1,14 +1,29 @@
 """The library's door to Neo4j."""
 
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
+from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.credentials import find_credentials
+from graphval.store.lease import Lease
+from graphval.store.task import Task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from graphval.bounds.audit import Audit, Frozen
+    from graphval.network import Network
+    from graphval.store.clearing import Cleared
+    from graphval.store.load_report import LoadReport
+    from graphval.store.write_back import Storable, Written
 
 
 class Database:
-    """An open connection. Use it in a `with` block, or call `close`."""
+    """An open connection. Use it in a `with` block, or call `close`.
+
+    Each method imports what it needs, so that listing runs does not wait for the numerical libraries.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -21,6 +36,88 @@ class Database:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def load(self, nodes: Any = None, edges: Any = None, *, node_label: str, **options: Any) -> "LoadReport":
+        """Load files or DataFrames. The options are those of `graphval load`."""
+        from graphval.store.load import load
+
+        return load(self._connection, nodes, edges, node_label=node_label, **options)
+
+    def inspect(self, task: Task | None = None, *, seed: int = 0) -> dict[str, Any]:
+        """What a task's network is like and what would go wrong; with no task, what the database holds."""
+        from graphval.store.inspection import inspect_task
+        from graphval.store.survey import survey
+
+        return survey(self._connection) if task is None else inspect_task(self._connection, task, seed)
+
+    def snapshot(self, task: Task) -> "Network":
+        """Read the task's network."""
+        from graphval.store.snapshot import snapshot
+
+        return snapshot(self._connection, task)
+
+    def node_values(self, task: Task, network: "Network", name: str) -> "pd.Series":
+        """The property `name` of each of the network's nodes, by key."""
+        from graphval.store.names import require_properties
+        from graphval.store.nodes import values_by_key
+
+        require_properties(self._connection, task.node_label, [("--split", name)])
+        return values_by_key(self._connection, task, network.keys, name)
+
+    def write(self, result: "Storable", *, write_anyway: bool = False, add_labels: bool = False) -> "Written":
+        """Store a run. If one of its limits is not met, the previous predictions stay unless `write_anyway`."""
+        from graphval.store.write_back import task_of, write_run
+
+        task = task_of(result)
+        with Lease(self._connection, task.node_label, task.target) as lease:
+            return write_run(lease, result, write_anyway=write_anyway, add_labels=add_labels)
+
+    def runs(self, *, node_label: str | None = None, target: str | None = None) -> list[dict[str, Any]]:
+        """The stored runs, newest first."""
+        return records.find(self._connection, records.RUN, node_label=node_label, target=target)
+
+    def run(self, run_id: str) -> dict[str, Any]:
+        """One stored run, by id or as `latest`. Its `result` is what `--json` printed."""
+        return records.find_one(self._connection, records.RUN, run_id, status="complete")
+
+    def clear(self, *, node_label: str, target: str) -> "Cleared":
+        """Remove the task's predictions, runs, audits and saved files. Nothing of the user's is touched."""
+        from graphval.store.clearing import clear
+
+        with Lease(self._connection, node_label, target) as lease:
+            return clear(lease, node_label, target)
+
+    def predictions(self, task: Task, name: str) -> "Frozen":
+        """Another tool's predictions in the property `name`, for `draw_audit`."""
+        from graphval.store.audits import stored_predictions
+
+        return stored_predictions(self._connection, task, name)
+
+    def write_audit(self, audit: "Audit") -> None:
+        """Store an audit. An open one marks its sample in the graph; later runs can carry a closed one forward."""
+        from graphval.store.audits import task_of_audit, write_audit
+
+        task = task_of_audit(audit)
+        with Lease(self._connection, task.node_label, task.target) as lease:
+            write_audit(lease, audit)
+
+    def audit(self, audit_id: str) -> "Audit":
+        """One stored audit, by id or as `latest`."""
+        from graphval.saved.audits import load
+
+        return load(records.find_one(self._connection, records.AUDIT, audit_id)["id"])
+
+    def closed_audit(self, task: Task) -> "Audit | None":
+        """The audit for `validate` to carry forward, if the task has one."""
+        from graphval.store.audits import latest_closed
+
+        return latest_closed(self._connection, task)
+
+    def answers(self, audit: "Audit", name: str) -> dict[object, object]:
+        """The answers that auditors left in the property `name`, for `Audit.close`."""
+        from graphval.store.audits import stored_answers
+
+        return stored_answers(self._connection, audit, name)
 
 
 def connect(

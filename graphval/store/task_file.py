@@ -13,7 +13,7 @@ from graphval.store.task import REPEATABLE, Task
 
 T = TypeVar("T")
 
-_ALIASES = {"class": "classes", "features": "feature", "relationships": "relationship"}
+_ALIASES = {"class": "classes", "parameter": "parameters", "features": "feature", "relationships": "relationship"}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -39,6 +39,8 @@ def task_from(table: Mapping[str, Any], overrides: Mapping[str, Any], where: str
     settings = with_plain_names(table, where)
     refuse_unknown(settings, field_names(Task), where)
     settings |= overrides
+    if settings.get("class_label"):
+        settings.setdefault("target", "class")  # it only names what is written
     for name in ("node_label", "target"):
         if name not in settings:
             raise InputError(
@@ -71,8 +73,8 @@ def refuse_unknown(settings: Mapping[str, Any], known: list[str], where: str) ->
             raise InputError(f"{where} sets `{name}`, which is not a setting here.{suggest(name, known)}")
 
 
-def convert(settings: Mapping[str, Any], kind: type[T], where: str) -> T:
-    """The dataclass `kind`, with the type of every value checked."""
+def convert(settings: object, kind: type[T], where: str) -> T:
+    """`settings` as a `kind`, with the type of every value checked."""
     try:
         return msgspec.convert(settings, kind)
     except msgspec.ValidationError as error:

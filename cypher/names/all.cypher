@@ -1,0 +1,4 @@
+// Every node label, relationship type and property name that the database knows.
+RETURN COLLECT { CALL db.labels() YIELD label RETURN label } AS labels,
+       COLLECT { CALL db.relationshipTypes() YIELD relationshipType RETURN relationshipType } AS types,
+       COLLECT { CALL db.propertyKeys() YIELD propertyKey RETURN propertyKey } AS properties

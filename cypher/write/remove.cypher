@@ -1,0 +1,6 @@
+// Remove graphval's properties and node labels from a batch of nodes.
+UNWIND $ids AS wanted
+MATCH (n)
+WHERE id(n) = wanted
+WITH n WHERE n:{{ label }} AND (n.{{ run }} IS NULL OR NOT n.{{ run }} IN $kept)
+REMOVE {% for name in properties %}n.{{ name }}{% if not loop.last %}, {% endif %}{% endfor %}{% for mark in marks %}, n:{{ mark }}{% endfor +%}

@@ -1,0 +1,1 @@
+"""Unattended jobs: a file of tasks, each validated, gated and reported."""

@@ -1,0 +1,47 @@
+"""Stored runs in the terminal."""
+
+from graphval.report import wording
+from graphval.report.terminal import say, show_pairs, show_result, show_table, show_warnings
+from graphval.report.wording import Facts
+
+
+def show_runs(facts: Facts) -> None:
+    if not facts["runs"]:
+        say("There are no stored runs. `graphval validate --write` stores one.")
+    rows = [
+        {
+            "run": run["id"],
+            "kind": run["kind"],
+            "task": f":{run['node_label']} {run['target']}",
+            "classifier": run.get("classifier"),
+            "method": run.get("method"),
+            "errors_up_to": wording.at_most(run["max_error_rate"]) if "max_error_rate" in run else None,
+            "outcome": _outcome(run),
+        }
+        for run in facts["runs"]
+    ]
+    show_table(rows, most=len(rows))
+    show_warnings(facts["warnings"])
+
+
+def show_run(facts: Facts) -> None:
+    if facts["status"] != "complete":
+        say(f"This run is unfinished: its write-back is under way or was interrupted. {_REPAIR}", "red")
+    if facts["kind"] in ("classify", "validate"):
+        show_result(facts)
+        return
+    show_pairs((name, value) for name, value in facts.items() if isinstance(value, str | int | float))
+    columns = ("protocol", "leaky", "classifier", "share", "accuracy", "baseline_accuracy", "auc")
+    rows = [{name: row[name] for name in columns if name in row} for row in facts.get("summary", ())]
+    show_table(rows, most=len(rows))
+
+
+_REPAIR = "Running the task again repairs it."
+
+
+def _outcome(run: Facts) -> str:
+    if run["status"] != "complete":
+        return "unfinished"
+    if run["kind"] != "validate":
+        return "complete"
+    return "estimate only" if not run["guaranteed"] else "guaranteed" if run["limits_met"] else "over a limit"

@@ -1,0 +1,1 @@
+"""Runs and audits saved as files under GRAPHVAL_HOME."""

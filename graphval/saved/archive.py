@@ -1,0 +1,69 @@
+"""The file format: a NumPy `.npz` of plain arrays, with one JSON document that refers to them. Never a pickle."""
+
+import json
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphval.arrays import Array, frozen
+from graphval.errors import InputError
+
+FORMAT = 1
+
+
+def write(path: Path, document: dict[str, Any]) -> None:
+    """Save `document`, which may hold arrays and sparse matrices. The file appears whole or not at all."""
+    arrays: dict[str, Any] = {}
+
+    def set_aside(value: Any) -> Any:
+        if sparse.issparse(value):
+            return {"$matrix": [value.data, value.indices, value.indptr, value.shape]}
+        if value.dtype == object:
+            return {"$objects": value.tolist()}
+        arrays[name := f"array{len(arrays)}"] = _smallest(value)
+        return {"$array": [name, value.dtype.str]}
+
+    text = json.dumps({"format": FORMAT} | document, default=set_aside)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, "draft.npz")
+            np.savez(draft, document=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
+            draft.chmod(0o600)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}. Free some space, or set GRAPHVAL_HOME.") from error
+
+
+def read(path: Path) -> dict[str, Any]:
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+
+            def bring_back(value: dict[str, Any]) -> Any:
+                match value:
+                    case {"$array": [name, dtype]}:
+                        return frozen(arrays[name].astype(dtype, copy=False))
+                    case {"$objects": list(items)}:
+                        return frozen(np.array(items, dtype=object))
+                    case {"$matrix": [data, indices, starts, shape]}:
+                        return sparse.csr_array((data, indices, starts), shape=tuple(shape))
+                return value
+
+            document: dict[str, Any] = json.loads(arrays["document"].tobytes(), object_hook=bring_back)
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is damaged, or is not a file that graphval saved.") from error
+    if document["format"] > FORMAT:
+        raise InputError(f"{path} was saved by a newer graphval. Upgrade to read it.")
+    return document
+
+
+def _smallest(array: Array) -> Array:
+    """Link weights are mostly small whole numbers, which need a byte each."""
+    if array.dtype == np.float64 and array.size and 0 <= array.min() <= array.max() < 256:
+        small = array.astype(np.uint8)
+        return small if np.array_equal(small, array) and not np.signbit(array).any() else array
+    return array

@@ -1,0 +1,65 @@
+"""Networks and audits as saved documents. These field names are the file format: changing one needs a migration."""
+
+from dataclasses import asdict
+from typing import Any
+
+from graphval.attributes import Attribute
+from graphval.bounds.audit import Audit, Frozen
+from graphval.design import Design
+from graphval.links import Links
+from graphval.network import Network
+from graphval.store.task import Task
+
+Document = dict[str, Any]
+
+_NETWORK = ("keys", "codes", "declared", "time")
+_LINKS = ("size", "direction", "count_once", "self_loops", "count")
+_DESIGN = ("scope", "cohorts", "working_probability")
+_AUDIT = ("audit_id", "drawn_at", "seed", "stratified", "delta", "positive")
+_FROZEN = ("keys", "predicted", "positive", "top", "run_id", "property")
+
+
+def from_network(network: Network) -> Document:
+    return _of(network, _NETWORK) | {
+        "classes": network.classes,
+        "notes": network.notes,
+        "task": network.task and asdict(network.task),
+        "links": _of(network.links, _LINKS),
+        "types": list(network.links.by_type.items()),
+        "design": _of(network.design, _DESIGN),
+        "cohort_names": network.design.cohort_names,
+        "attributes": [[name, a.kind, a.values, a.names] for name, a in network.attributes.items()],
+    }
+
+
+def to_network(saved: Document) -> Network:
+    return Network(
+        **{name: saved[name] for name in _NETWORK},
+        classes=tuple(saved["classes"]),
+        notes=tuple(saved["notes"]),
+        task=saved["task"] and Task(**saved["task"]),
+        links=Links(**saved["links"], by_type=dict(saved["types"])),
+        design=Design(**saved["design"], cohort_names=tuple(saved["cohort_names"])),
+        attributes={name: Attribute(kind, values, tuple(names)) for name, kind, values, names in saved["attributes"]},
+    )
+
+
+def from_audit(audit: Audit) -> Document:
+    frozen = audit._frozen
+    return _of(audit, _AUDIT) | {
+        "frozen": _of(frozen, _FROZEN),
+        "classes": frozen.classes,
+        "task": frozen.task and asdict(frozen.task),
+        "asked": audit._asked,
+        "answers": audit._answers,
+    }
+
+
+def to_audit(saved: Document) -> Audit:
+    frozen = Frozen(**saved["frozen"], classes=tuple(saved["classes"]), task=saved["task"] and Task(**saved["task"]))
+    facts = {name: saved[name] for name in _AUDIT}
+    return Audit(**facts, _frozen=frozen, _asked=saved["asked"], _answers=saved["answers"])
+
+
+def _of(thing: object, names: tuple[str, ...]) -> Document:
+    return {name: getattr(thing, name) for name in names}

@@ -1,0 +1,88 @@
+"""A file per run, with its snapshot and predictions, since the next run overwrites the nodes."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from graphval.errors import InputError
+from graphval.identity import is_id
+from graphval.paths import home
+from graphval.progress import stage
+from graphval.results import Classification
+from graphval.saved import archive, documents
+from graphval.store.task import Task
+
+_KEPT = 10
+
+
+def save(result: Classification, task: Task) -> None:
+    kept_runs()
+    audit = getattr(result, "_audit", None)
+    document = {
+        "result": json.dumps(result.to_dict()),
+        "network": documents.from_network(result.network),
+        "predicted": result._prediction.codes,
+        "flags": result._flags,
+        "audit": audit and documents.from_audit(audit),
+    }
+    with stage("Saving the run"):
+        archive.write(_folder(task) / f"{result.run_id}.npz", document)
+
+
+def load(run: str | Path) -> dict[str, Any]:
+    """The run with this id, or in this file: its `result`, `network`, `predicted`, `flags` and `audit`."""
+    saved = archive.read(path_of(run))
+    if "network" not in saved:
+        raise InputError(f"{run} is not a saved run.")
+    return saved | {
+        "result": json.loads(saved["result"]),
+        "network": documents.to_network(saved["network"]),
+        "audit": saved["audit"] and documents.to_audit(saved["audit"]),
+    }
+
+
+def path_of(run: str | Path) -> Path:
+    if Path(run).is_file():
+        return Path(run)
+    pattern = "*" if run == "latest" else str(run) if is_id(str(run)) else None
+    if pattern and (found := _by_age(list((home() / "runs").glob(f"*/{pattern}.npz")))):
+        return found[-1]
+    raise InputError(
+        f"There is no saved run `{run}` under {home()}. `classify` and `validate` save one with --write, on the machine "
+        f"that ran them, and the newest {kept_runs()} of a task are kept (GRAPHVAL_KEEP_RUNS)."
+    )
+
+
+def pin(run_id: str) -> None:
+    """Keep this run's file for as long as its audit exists."""
+    for path in (home() / "runs").glob(f"*/{run_id}.npz"):
+        path.with_suffix(".audited").touch()
+
+
+def prune(task: Task) -> None:
+    for path in _by_age(list(_folder(task).glob("*.npz")))[: -kept_runs()]:
+        if not path.with_suffix(".audited").exists():
+            path.unlink(missing_ok=True)
+
+
+def delete(run_id: str) -> None:
+    for path in (home() / "runs").glob(f"*/{run_id}.*") if is_id(run_id) else ():
+        path.unlink(missing_ok=True)
+
+
+def kept_runs() -> int:
+    setting = os.environ.get("GRAPHVAL_KEEP_RUNS") or str(_KEPT)
+    if not setting.isdecimal() or int(setting) < 1:
+        raise InputError(f"GRAPHVAL_KEEP_RUNS is `{setting}`. Give a whole number of at least 1.")
+    return int(setting)
+
+
+def _folder(task: Task) -> Path:
+    return home() / "runs" / hashlib.sha256(json.dumps([task.node_label, task.target]).encode()).hexdigest()[:16]
+
+
+def _by_age(paths: list[Path]) -> list[Path]:
+    # An id gives the time to the second, and survives copying; the file's time orders runs within a second.
+    return sorted(paths, key=lambda path: (path.stem[:15], path.stat().st_mtime_ns))

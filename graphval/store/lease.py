@@ -1,0 +1,123 @@
+"""A lease in the database, which keeps two runs from writing to one task."""
+
+import contextlib
+import os
+import secrets
+import socket
+import threading
+from typing import Any, Self
+
+import neo4j
+import psutil
+
+from graphval.errors import DatabaseError
+from graphval.store.connection import Connection, RefusedError, Row, rows
+from graphval.store.queries import query
+
+SECONDS = 30.0
+
+_held_here: set[str] = set()
+
+
+class Lease:
+    """Held inside a `with` block and renewed in the background. It expires if its holder dies.
+
+    Every write goes through `write`, which commits only while the lease is ours. So a holder that was paused for
+    longer than the lease lasts cannot write over its successor.
+    """
+
+    def __init__(self, connection: Connection, node_label: str, target: str, seconds: float = SECONDS) -> None:
+        self.connection = connection
+        self._task = {"node_label": node_label, "target": target}
+        self._seconds = seconds
+        self._owner = secrets.token_hex(16)
+        self._terms = {"owner": self._owner, "millis": round(seconds * 1000)}
+        self._released = threading.Event()
+        self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
+
+    def __enter__(self) -> Self:
+        _held_here.add(self._owner)
+        try:
+            while not self._try_to_take():
+                pass
+        except BaseException:
+            _held_here.discard(self._owner)
+            raise
+        self._renewer.start()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._released.set()
+        self._renewer.join()
+        _held_here.discard(self._owner)
+        with contextlib.suppress(DatabaseError):  # it expires by itself
+            self.connection.write(query("lease/release"), owner=self._owner)
+
+    def write(self, text: str, /, **parameters: object) -> list[Row]:
+        def work(tx: neo4j.Transaction) -> list[Row]:
+            result = rows(tx, text, parameters)
+            # Last, so that parallel batches share the lease's lock only while they commit.
+            if not rows(tx, query("lease/renew"), self._terms)[0]["held"]:
+                raise DatabaseError(f"Another run took over {self._name} while this one stalled. Run it again.")
+            return result
+
+        return self.connection.transact(work)
+
+    @property
+    def _name(self) -> str:
+        return "the task (:{node_label}, {target})".format_map(self._task)
+
+    def _try_to_take(self) -> bool:
+        """False if the last holder deleted the lease node just now.
+
+        This needs no uniqueness constraint. Each contender commits its node before it looks, so of any two, the
+        later to look locks a node that the earlier one also locks.
+        """
+
+        def take(tx: neo4j.Transaction) -> bool:
+            leases = rows(tx, query("lease/lock"), self._task)
+            for lease in leases:
+                if lease["remaining"] > 0 and lease["owner"] != self._owner and not _has_died(lease):
+                    raise DatabaseError(
+                        f"Another run holds {self._name}: process {lease['pid']} on {lease['host']}. Wait for it to "
+                        f"finish. If it has died, its lease expires within {lease['remaining'] // 1000 + 1} s."
+                    )
+            holder = {
+                "owner": self._owner,
+                "host": socket.gethostname(),
+                "pid": os.getpid(),
+                "born": _born(os.getpid()),
+            }
+            ids = [lease["id"] for lease in leases]
+            taken = rows(tx, query("lease/take"), self._terms | {"ids": ids, "holder": holder})[0]["taken"]
+            return bool(taken == len(ids) > 0)
+
+        try:
+            self.connection.write(query("lease/create"), **self._task)
+            return self.connection.transact(take)
+        except RefusedError as error:
+            if "EntityNotFound" not in error.code:
+                raise
+            return False
+
+    def _keep_renewing(self) -> None:
+        while not self._released.wait(self._seconds / 3):
+            with contextlib.suppress(DatabaseError):  # the next write finds out
+                self.connection.write(query("lease/renew"), **self._terms)
+
+
+def _has_died(lease: dict[str, Any]) -> bool:
+    """Whether the holder was a process on this machine that is gone, so that there is no need to wait."""
+    if lease["host"] != socket.gethostname():
+        return False
+    if (born := _born(lease["pid"])) is None or abs(born - lease["born"]) > 2:
+        return True
+    return lease["pid"] == os.getpid() and lease["owner"] not in _held_here
+
+
+def _born(pid: int) -> float | None:
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else float(process.create_time())
+    except psutil.NoSuchProcess:
+        return None

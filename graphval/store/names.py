@@ -1,0 +1,85 @@
+"""Checking a task's names before anything is read. Neo4j answers an unknown name with an empty result."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from graphval.errors import InputError, suggest
+from graphval.store.connection import Connection
+from graphval.store.queries import query
+from graphval.store.task import WRITTEN_PREFIX, Task
+
+OWN_LABEL_PREFIXES = ("Graphval", WRITTEN_PREFIX)
+
+
+@dataclass(frozen=True)
+class Names:
+    labels: list[str]
+    types: list[str]
+    properties: list[str]
+
+    @property
+    def users_labels(self) -> list[str]:
+        return sorted(label for label in self.labels if not label.startswith(OWN_LABEL_PREFIXES))
+
+
+def read_names(connection: Connection) -> Names:
+    return Names(**connection.read(query("names/all"))[0])
+
+
+def check_names(connection: Connection, task: Task, *, needs_target: bool = True) -> Names:
+    """Refuse a task that names something the database lacks, and suggest a near miss."""
+    names = read_names(connection)
+    _require_label(task.node_label, names, "Set it with --node-label.")
+    for label in task.class_label:
+        _require_label(label, names, "Every --class-label needs examples, or nothing tells its class from the others.")
+    for kind in task.relationship:
+        _require_type(kind, names, "--relationship")
+    for via in task.via:
+        kind, through = split_via(via, names)
+        _require_type(kind, names, "--via")
+        if through:
+            _require_label(through, names, "Set it with --via TYPE:Label.")
+    wanted = [("--key", task.key), *(("--feature", name) for name in task.feature)]
+    wanted += [("--target", task.target)] if needs_target and not task.class_label else []
+    wanted += [("--cohort", task.cohort), ("--scope", task.scope), ("--time", task.time)]  # type: ignore[list-item]
+    wanted += [("--working-probability", task.working_probability)]  # type: ignore[list-item]
+    require_properties(connection, task.node_label, [(option, name) for option, name in wanted if name is not None])
+    if task.weight is not None and task.weight not in names.properties:
+        (row,) = connection.read(query("names/link_properties", label=task.node_label))
+        raise InputError(
+            f"No relationship has a property `{task.weight}`.{suggest(task.weight, row['names'])} Set it with --weight."
+        )
+    return names
+
+
+def require_properties(connection: Connection, label: str, wanted: Iterable[tuple[str, str]]) -> None:
+    """`wanted` pairs each property with the option that named it."""
+    options, properties = zip(*wanted, strict=True)
+    (row,) = connection.read(query("names/has_properties", label=label, properties=properties))
+    for option, name, found in zip(options, properties, row["found"], strict=True):
+        if not found:
+            hint = " It needs some labelled nodes to learn from." if option == "--target" else ""
+            near = suggest(name, users_properties(connection, label))
+            raise InputError(f"No :{label} node has a property `{name}`.{near} Set it with {option}.{hint}")
+
+
+def users_properties(connection: Connection, label: str) -> list[str]:
+    (row,) = connection.read(query("names/node_properties", label=label))
+    return sorted(name for name in row["names"] if not name.startswith(WRITTEN_PREFIX))
+
+
+def split_via(via: str, names: Names) -> tuple[str, str | None]:
+    """The relationship type and the node label of `TYPE` or `TYPE:Label`."""
+    kind, _, through = (via, "", "") if via in names.types else via.partition(":")
+    return kind, through or None
+
+
+def _require_label(label: str, names: Names, fix: str) -> None:
+    if label not in names.labels:
+        near = suggest(label, names.users_labels) or " The database is empty: `graphval load` fills it from files."
+        raise InputError(f"No node has the node label `{label}`.{near} {fix}")
+
+
+def _require_type(kind: str, names: Names, option: str) -> None:
+    if kind not in names.types:
+        raise InputError(f"No relationship has the type `{kind}`.{suggest(kind, names.types)} Set it with {option}.")
