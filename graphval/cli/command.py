@@ -12,7 +12,7 @@ from typing import Any
 import typer
 
 from graphval import progress
-from graphval.errors import GraphvalError
+from graphval.errors import describe, exit_code
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
@@ -47,16 +47,6 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, GraphvalError):
-        return str(error)
-    return f"unexpected {type(error).__name__}: {error}. Set GRAPHVAL_DEBUG=1 to see where."
-
-
-def exit_code(error: Exception) -> int:
-    return error.exit_code if isinstance(error, GraphvalError) else 1
 
 
 def _report_on_stderr() -> None:

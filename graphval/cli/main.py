@@ -2,11 +2,15 @@
 
 import typer
 
-from graphval.cli import db, generate
+from graphval.cli import audit, db, runs
+from graphval.cli.classify import classify
 from graphval.cli.command import command
 from graphval.cli.compare import compare
 from graphval.cli.evaluate import evaluate
+from graphval.cli.generate import generate
+from graphval.cli.job import job
 from graphval.cli.load import load
+from graphval.cli.validate import validate
 
 app = typer.Typer(
     help="Predict the classes of nodes in Neo4j, with a guarantee on how many predictions are wrong.",
@@ -14,8 +18,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # its tracebacks can show local variables, and so passwords
 )
-app.add_typer(db.app, name="db")
 app.command()(command(load))
-app.command()(command(generate.generate))
+app.command()(command(generate))
+app.command()(command(validate))
+app.command()(command(classify))
 app.command()(command(evaluate))
 app.command()(command(compare))
+app.command()(command(job))
+app.add_typer(audit.app, name="audit")
+app.add_typer(runs.app, name="runs")
+app.add_typer(db.app, name="db")

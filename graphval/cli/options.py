@@ -21,6 +21,13 @@ ClassifierName = Annotated[
     ),
 ]
 Positive = Annotated[str | None, typer.Option(help="The class of interest, such as fraud.")]
+Top = Annotated[int | None, typer.Option(metavar="K", help="Flag the K nodes most likely to be --positive.")]
+Delta = Annotated[float, typer.Option(help="The chance that the guarantee is wrong.")]
+Out = Annotated[Path | None, typer.Option(help="Save the predictions as CSV, TSV or Parquet.")]
+AddLabels = Annotated[
+    bool,
+    typer.Option("--add-labels", help="With --write: add a node label per predicted class, for Browser's colours."),
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run the fits on this Dask cluster, not on local cores.")
 ]
@@ -72,6 +79,15 @@ class ModelOptions:
             class_weight="balanced" if weights == ["balanced"] else _pairs("--class-weight", weights),
             threshold=self.threshold,
         )
+
+
+@dataclass(frozen=True)
+class LimitOptions:
+    max_error: Annotated[float | None, in_panel("Limits (exit 3)", "On the error rate, such as 0.05.")] = None
+    max_false_alarms: Annotated[int | None, in_panel("Limits (exit 3)", "On nodes wrongly flagged --positive.")] = None
+    max_misses: Annotated[int | None, in_panel("Limits (exit 3)", "On --positive nodes that are not flagged.")] = None
+    min_precision: Annotated[float | None, in_panel("Limits (exit 3)", "On the share of flags that are right.")] = None
+    min_recall: Annotated[float | None, in_panel("Limits (exit 3)", "On the share of --positive nodes flagged.")] = None
 
 
 def _pairs(option: str, texts: list[str] | None) -> dict[str, Any] | None:

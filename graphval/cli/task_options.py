@@ -49,8 +49,12 @@ class TaskOptions:
     working_probability: Annotated[Text, _design("A property: the chance of being left unlabelled.")] = None
     scope: Annotated[Text, _design("A boolean property. Nodes outside it only give evidence.")] = None
 
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value not in (None, [])}
+
     def task(self) -> "Task":
         from graphval.store.task_file import read_toml, task_from
 
-        given = {name: value for name, value in vars(self).items() if value not in (None, []) and name != "config"}
+        given = {name: value for name, value in self.given.items() if name != "config"}
         return task_from(read_toml(self.config) if self.config else {}, given, str(self.config))

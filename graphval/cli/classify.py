@@ -1,0 +1,39 @@
+"""`graphval classify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphval.cli import options as shared
+from graphval.cli.output import check_outputs, deliver
+from graphval.cli.task_options import TaskOptions
+
+
+def classify(
+    task: TaskOptions,
+    model: shared.ModelOptions,
+    connection: shared.ConnectionOptions,
+    classifier: shared.ClassifierName = "auto",
+    seed: shared.Seed = 0,
+    positive: shared.Positive = None,
+    top: shared.Top = None,
+    train_on: Annotated[
+        Path | None, typer.Option(metavar="TASK.toml", help="Fit on this other, unlinked network.")
+    ] = None,
+    write: shared.Write = False,
+    add_labels: shared.AddLabels = False,
+    out: shared.Out = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Predict the unknown classes, with no bound on the errors."""
+    from graphval.store.task_file import read_task
+
+    where, training = task.task(), None if train_on is None else read_task(train_on)
+    check_outputs(out, write, add_labels=add_labels)
+    settings = {"classifier": classifier, "seed": seed, "positive": positive, "top": top, **model.keywords()}
+    with connection.connect() as db:
+        from graphval.store.pipeline import classify_task
+
+        outcome = classify_task(db._connection, where, settings, training, write=write, add_labels=add_labels)
+    deliver(outcome, out, as_json)
