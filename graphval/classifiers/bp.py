@@ -6,7 +6,9 @@ import numpy as np
 
 from graphval.arrays import Floats, Ints
 from graphval.classes import UNKNOWN, recode
-from graphval.classifiers.learner import LearnerModel, attributes_only
+from graphval.classifiers.estimators import quick_logistic
+from graphval.classifiers.features import OWN_ATTRIBUTES
+from graphval.classifiers.learner import Learner, LearnerModel
 from graphval.classifiers.neighbours import position
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
@@ -28,7 +30,9 @@ class BeliefPropagation:
     tolerance: float = 1e-2  # the change of a belief that all but `_RESTLESS` of the nodes must stay within
 
     def fit(self, view: View, train: Ints, seed: int) -> "BeliefModel":
-        own = attributes_only().fit(view, train, seed) if view.attributes else None
+        own = None
+        if view.attributes:
+            own = Learner("attributes", quick_logistic(1.0, len(train)), OWN_ATTRIBUTES).fit(view, train, seed)
         return BeliefModel(self, Prior().fit(view, train, seed), compatibility(view, train), own)
 
 
@@ -82,7 +86,7 @@ class BeliefModel:
         converged = False
         with stage("Passing messages", self.settings.max_iterations) as advance:
             for sweep in range(self.settings.max_iterations):
-                step = 1.0 if sweep < 10 else 0.5
+                step = 0.85 ** max(sweep - 10, 0)  # what has not settled by then is oscillating
                 changes = _sweep(*links, self.compatibility, alone, informs, free, step, messages, beliefs)
                 advance(1)
                 if converged := bool(np.count_nonzero(changes > self.settings.tolerance) <= _RESTLESS * len(free)):

@@ -2,8 +2,8 @@
 
 from graphval.classifiers import estimators
 from graphval.classifiers.bp import BeliefPropagation
-from graphval.classifiers.features import FeatureSettings
-from graphval.classifiers.learner import Learner, attributes_only
+from graphval.classifiers.features import OWN_ATTRIBUTES, FeatureSettings
+from graphval.classifiers.learner import Learner
 from graphval.classifiers.protocol import Classifier
 from graphval.classifiers.smooth import Smooth
 from graphval.classifiers.wvrn import Wvrn
@@ -30,13 +30,11 @@ def candidates(view: View, examples: int, max_iterations: int) -> list[Classifie
         found.append(Smooth(max_iterations=max_iterations))
     learns = classes <= _MAX_CLASSES_TO_LEARN
     if view.attributes and (not linked or not learns or _work(view) <= _MAX_WORK_TO_ITERATE):
-        found.append(
-            Learner(
-                "attributes", estimators.logistic().set_params(C=5.0), attributes_only().features, max_examples=most
-            )
-        )
+        found.append(Learner("attributes", estimators.quick_logistic(5.0, examples), OWN_ATTRIBUTES, max_examples=most))
     if linked and learns:
-        found.append(Learner("logistic", estimators.logistic(), _features(view), max_examples=most))
+        found.append(
+            Learner("logistic", estimators.quick_logistic(1.0, min(examples, most)), _features(view), max_examples=most)
+        )
     if learns and examples >= _MIN_EXAMPLES_FOR_FOREST and len(view) <= _MAX_NODES_FOR_FOREST:
         forest = estimators.forest().set_params(n_estimators=40, min_samples_leaf=3)
         found.append(Learner("rrf", forest, _features(view), max_examples=most // 3))

@@ -29,6 +29,11 @@ def logistic() -> Any:
     return LogisticRegression(max_iter=500)
 
 
+def quick_logistic(C: float, examples: int) -> Any:
+    """Stops once half an example's pull is left, which is far below the noise of sampling."""
+    return logistic().set_params(C=C, tol=min(0.5 / max(examples, 1), 1e-3))
+
+
 def forest() -> Any:
     from sklearn.ensemble import RandomForestClassifier
 

@@ -30,6 +30,9 @@ class FeatureSettings:
         return tuple(dict.fromkeys([whole, *(Channel(name, side) for name in types for side in sides)]))
 
 
+OWN_ATTRIBUTES = FeatureSettings(hops=0, degree=False, neighbour_means=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Layout:
     """The columns that a model was fitted on, which it must find again in any other network."""

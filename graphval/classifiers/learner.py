@@ -9,7 +9,7 @@ from graphval.arrays import Floats, Ints, Mask
 from graphval.classes import UNKNOWN, recode
 from graphval.classifiers.collective import Collective, Estimate
 from graphval.classifiers.encoding import Encoding
-from graphval.classifiers.estimators import Fitted, fit_estimator, logistic
+from graphval.classifiers.estimators import Fitted, fit_estimator
 from graphval.classifiers.features import Features, FeatureSettings, Layout
 from graphval.classifiers.folds import at_most, deal
 from graphval.classifiers.neighbours import Aggregates, LinkedNeighbours, Neighbours
@@ -76,11 +76,6 @@ class Learner:
     def _fit(self, view: View, features: Features, examples: Ints, seed: int, *aggregates: Aggregates) -> Fitted:
         table = features.table(examples, *aggregates)
         return fit_estimator(self.estimator, table, view.codes[examples], len(view.classes), seed)
-
-
-def attributes_only() -> Learner:
-    """The baseline that ignores the links."""
-    return Learner("attributes", logistic(), FeatureSettings(hops=0, degree=False, neighbour_means=False))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,8 @@ from graphval.classifiers.auto import Auto
 from graphval.classifiers.bp import BeliefPropagation
 from graphval.classifiers.collective import COLLECTIVE
 from graphval.classifiers.decision import Decided
-from graphval.classifiers.learner import Learner, attributes_only
+from graphval.classifiers.features import OWN_ATTRIBUTES
+from graphval.classifiers.learner import Learner
 from graphval.classifiers.parameters import ESTIMATOR_PREFIX, configured, names_of, require_known
 from graphval.classifiers.prior import Prior
 from graphval.classifiers.protocol import Classifier, name_of
@@ -98,7 +99,7 @@ def _named(name: str, inference: str | None, parameters: Mapping[str, Any]) -> C
         return _learner(Learner(base, _LEARNERS[base]()), suffix or inference, parameters)
     _refuse_inference(name, inference)
     if name == "attributes":
-        learner = attributes_only()
+        learner = Learner(name, estimators.logistic(), OWN_ATTRIBUTES)
         require_known(name, parameters, [*learner.estimator.get_params(), "max_examples"])
         return _learner(learner, None, parameters)
     method = _METHODS[name]()

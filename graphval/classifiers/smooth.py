@@ -39,7 +39,7 @@ class Smooth:
         examples = at_most(min(50_000, _MAX_CELLS // max(own.width, 1)), view, train, seed)
         with stage("Fitting smooth"):
             table = _smoothed_rows(_averaging(view.links), own, examples)
-            template = estimators.logistic().set_params(C=self.C)
+            template = estimators.quick_logistic(self.C, len(examples))
             fitted = estimators.fit_estimator(template, table, view.codes[examples], len(view.classes), seed)
         return SmoothModel(self, Prior().fit(view, train, seed), encoding, fitted)
 
