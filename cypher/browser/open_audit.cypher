@@ -1,0 +1,9 @@
+// The open audit
+// Keys only: a node itself would show its prediction, and sway whoever answers.
+MATCH (audit:GraphvalAudit {status: 'open'})
+WHERE audit.node_label IN keys({ {{ label }}: 1 }) AND audit.target IN keys({ {{ target }}: 1 })
+WITH audit ORDER BY audit.started_at DESC LIMIT 1
+MATCH (n:{{ label }})
+WHERE n.{{ gv.audit }} = audit.id
+RETURN audit.id AS audit, n.{{ key }} AS key
+ORDER BY key

@@ -1,0 +1,70 @@
+"""What a run amounts to, for a reader who goes no further than the top of its page."""
+
+from dataclasses import dataclass
+
+from graphval.report import wording
+from graphval.report.wording import Facts
+
+BADGES = {
+    "met": "Guaranteed, within its limits",
+    "guaranteed": "Guaranteed",
+    "over": "Limit not met",
+    "vacuous": "No useful guarantee",
+    "estimate": "Estimate only",
+    "unfinished": "Unfinished",
+    "unbounded": "No guarantee",
+    "leaky": "Leaky protocol",
+    "scored": "Scores, not a guarantee",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: str  # a key of BADGES, and the CSS class that colours the page
+    sentence: str
+
+
+def state(facts: Facts) -> str:
+    """The gravest thing that is true of a run, so that nothing doubtful is shown as good."""
+    if facts.get("status", "complete") != "complete":
+        return "unfinished"
+    if facts["kind"] == "classify":
+        return "unbounded"
+    if facts["kind"] != "validate":
+        return "leaky" if facts.get("leaky_protocols") else "scored"
+    if not facts["guaranteed"]:
+        return "estimate"
+    if facts["vacuous"]:
+        return "vacuous"
+    return "over" if not facts["limits_met"] else "met" if facts["limits"] else "guaranteed"
+
+
+def verdict(facts: Facts) -> Verdict:
+    found = state(facts)
+    return Verdict(found, _sentence(facts, found))
+
+
+def _sentence(facts: Facts, found: str) -> str:
+    if found == "unfinished":
+        return "This run has not finished, so nothing is promised about the predictions in the database."
+    if facts["kind"] == "compare":
+        if facts["better"] is None:
+            return f"Neither {facts['classifier']} nor {facts['against']} was shown to be the better classifier."
+        worse = facts["against"] if facts["better"] == facts["classifier"] else facts["classifier"]
+        return f"On nodes whose class is known, {facts['better']} did better than {worse}."
+    if found == "leaky":
+        return f"Do not rely on the scores marked leaky: in those tests, {facts['classifier']} saw classes too early."
+    if found == "scored":
+        return f"These scores say how {facts['classifier']} did on known nodes, and promise nothing about the others."
+    if found == "unbounded":
+        return f"{facts['working']:,} nodes were given a class, and nothing is promised about how many are wrong."
+    count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions"
+    if found == "estimate":
+        return f"There is no guarantee on how many of the {facts['working']:,} predictions are wrong."
+    if found == "vacuous":
+        return f"As many as {count} could be wrong, which is no better than guessing."
+    if found == "over":
+        missed = " and ".join(wording.LIMIT_NAMES[each["name"]].lower() for each in facts["limits"] if not each["met"])
+        return f"The guarantee is not good enough on {missed}: up to {count} may be wrong."
+    often = wording.confidence(facts["delta"])
+    return f"At most {count} are wrong, by a method that is right at least {often} of the time."
