@@ -10,9 +10,10 @@ import graphval as gv
 from graphval.bounds import worst_likely
 from graphval.bounds.ranking import draw_ranking, partition
 from graphval.bounds.splits import split_stream
+from graphval.bounds.vote_search import VoteSearch
 from graphval.bounds.worst_likely import estimated_seconds, worst_likely_bound
 from graphval.classifiers.prior import Prior
-from graphval.classifiers.protocol import fit_and_predict
+from graphval.classifiers.protocol import fit_and_predict, tie_priorities
 from graphval.classifiers.vote import Vote
 from graphval.classifiers.wvrn import Wvrn
 from tests.networks import planted_network
@@ -66,6 +67,31 @@ def test_the_compiled_search_equals_enumeration():
         assert fast.part_bounds == plain.part_bounds, seed
         informative += any(part.max_errors < part.size for part in fast.part_bounds)
     assert informative > 50
+
+
+def vote_errors(network, assignments, working, seed):
+    """The vote's errors on `working` under each row of `assignments`, which holds a class for every node."""
+    ballots = assignments[:, :, None] == np.arange(len(network.classes))
+    ballots[:, working] = False
+    votes = network.links.matrix[working].toarray() @ ballots
+    ties = tie_priorities(network.view(), working, len(network.classes), seed)
+    return ((votes + ties / 2).argmax(axis=2) != assignments[:, working]).sum(axis=1)
+
+
+@pytest.mark.parametrize(("classes", "working"), [(2, 10), (3, 6), (5, 4)])
+def test_deeper_searches_equal_a_table_of_every_assignment(classes, working):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        truth = replace(planted_network(30, range(classes), degree=2 + seed % 5, seed=seed), declared=True)
+        network = designed(truth, rng.permutation(30) >= working)
+        part, predicted = np.flatnonzero(network.working), fit_and_predict(Vote(), network.view(), truth.classes, seed)
+        ranking = draw_ranking(network, part, 20, 0.3, rng)
+        table = np.tile(network.codes, (classes**working, 1))
+        table[:, part] = list(product(range(classes), repeat=working))
+        real, *others = (vote_errors(network, table, nodes, seed) for nodes in (part, *ranking.working))
+        likely = (np.array(others) >= real + ranking.handicaps[:, None]).sum(axis=0) >= ranking.needed
+        expected = (real[likely].max(), True) if likely.any() else None
+        assert VoteSearch(network, seed, 10**9).worst(ranking, predicted.codes) == expected, seed
 
 
 def test_how_the_search_is_shared_out_changes_nothing(monkeypatch):

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from graphval.arrays import Ints
+from graphval.arrays import Ints, Mask
 from graphval.bounds.ranking import Ranking
 from graphval.bounds.vote_terms import Terms, vote_terms
 from graphval.classifiers.vote import vote_weights
@@ -21,6 +21,7 @@ _SHARES = 8
 _FIRST_STEPS = 200_000
 _STEPS_PER_SHARE = 3_000_000
 _FREE = -1
+_RIGHT, _WRONG = 1, -1
 
 
 class VoteSearch:
@@ -70,6 +71,7 @@ def _explore(
     wrong_by = np.zeros(size + 1, dtype=np.int64)  # by depth: the real split's errors
     assigned = np.empty(size, dtype=np.int16)
     scores = np.empty(classes, dtype=np.int64)
+    worth = np.empty(classes, dtype=np.bool_)
     depth = steps = 0
 
     while top and steps < allowance:
@@ -118,10 +120,59 @@ def _explore(
             continue
         if depth == size:
             return True, steps, stack[:0]
+        worth[:] = True
+        if classes > 2 and errors > wrong_by[depth]:
+            steps += _drop_dominated(terms, assigned, depth, spare, right, worth)
         for code in range(classes):
-            if 0 <= errors - wrong_by[depth] - (code != predicted[depth]) < size - depth:
+            if worth[code] and 0 <= errors - wrong_by[depth] - (code != predicted[depth]) < size - depth:
                 for at in range(size):
                     stack[top, at] = assigned[at] if at < depth else _FREE
                 stack[top, depth] = code
                 top += 1
     return False, steps, stack[:top]
+
+
+@kernel
+def _drop_dominated(terms: Terms, assigned: Ints, unknown: int, spare: Ints, right: Mask, worth: Mask) -> int:
+    """Clear `worth` for wrong classes of the next unknown that another wrong class beats. Returns the steps taken.
+
+    To the real split all wrong classes are alike. So class a beats b if every open term is certainly wrong under a,
+    or certainly right under b.
+    """
+    predicted, _, splits, truths, known_scores, voter_starts, voters, weights, reader_starts, readers = terms
+    classes, steps = len(worth), 0
+    beats = np.ones((classes, classes), dtype=np.bool_)
+    scores, verdicts = np.empty(classes, dtype=np.int64), np.empty(classes, dtype=np.int64)
+    for term in readers[reader_starts[unknown] : reader_starts[unknown + 1]]:
+        if spare[splits[term]] < 0 or right[term]:
+            continue
+        judge, own, swing = -1 - truths[term], 0, 0
+        if judge > unknown:
+            return steps
+        for code in range(classes):
+            scores[code] = known_scores[term, code]
+        for at in range(voter_starts[term], voter_starts[term + 1]):
+            if voters[at] < unknown:
+                scores[assigned[voters[at]]] += weights[at]
+            elif voters[at] == unknown:
+                own = weights[at]
+            else:
+                swing += weights[at]
+        for code in range(classes):
+            truth = truths[term] if judge < 0 else code if judge == unknown else assigned[judge]
+            scores[code] += own
+            rival = -1
+            for other in range(classes):
+                if other != truth:
+                    rival = max(rival, scores[other])
+            verdicts[code] = _RIGHT if scores[truth] > rival + swing else _WRONG if rival > scores[truth] + swing else 0
+            scores[code] -= own
+        for a in range(classes):
+            for b in range(classes):
+                beats[a, b] &= verdicts[a] == _WRONG or verdicts[b] == _RIGHT
+        steps += classes * classes
+    for b in range(classes):
+        for a in range(classes):
+            if worth[a] and beats[a, b] and a != b and a != predicted[unknown] and b != predicted[unknown]:
+                worth[b] = False
+    return steps + classes * classes
