@@ -10,17 +10,16 @@ from graphval.classifiers.vote import Vote
 from tests.networks import real_network
 from tests.sampling import errors_of, paper_network, paper_split
 
-WORKING = (4, 8, 16, 24, 32, 48, 64, 128)
+WORKING = (4, 8, 16, 24, 32, 48, 64, 96)
 TRIALS = 30
-MOST_SECONDS = 2.0
+MOST_SECONDS = 0.5
 
 
 def slacks(truth, labelled, working, rng):
     """The mean slack of both methods on the same splits, in the fewest parts that are quick."""
     networks = [paper_split(truth, working, rng, labelled) for _ in range(TRIALS)]
-    parts = 1
-    while estimated_seconds(networks[0], Vote(), delta=0.05, parts=parts) > MOST_SECONDS:
-        parts += 1
+    costs = {parts: estimated_seconds(networks[0], Vote(), delta=0.05, parts=parts) for parts in range(1, 5)}
+    parts = min(costs, key=lambda count: max(costs[count], MOST_SECONDS))
     spare = [
         [
             bound.max_errors - errors_of(bound.prediction.codes, network, truth)

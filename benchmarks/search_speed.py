@@ -46,7 +46,7 @@ def main():
     print(f"The search and enumeration differ on {differing} of {CASES} small random cases.\n")
     print("| classes | working | median s | slowest s | median CPU s | estimated s | exact |\n" + "|---" * 7 + "|")
     rng, medians = np.random.default_rng(0), {}
-    for classes, working, trials in ((2, 16, 21), (2, 32, 21), (2, 40, 7), (3, 24, 7), (5, 16, 7)):
+    for classes, working, trials in ((2, 16, 21), (2, 32, 21), (2, 40, 7), (3, 24, 7), (5, 24, 7)):
         truth = paper_network(classes)
         networks = [paper_split(truth, working, rng) for _ in range(trials)]
         wall, cpu, exact = np.array([timed(network) for network in networks]).T

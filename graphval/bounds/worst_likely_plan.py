@@ -91,7 +91,7 @@ def _search_seconds(network: Network, labelled: int, size: int, splits: int) -> 
     classes, degree = len(network.classes), 2 * network.links.count / max(len(network), 1)
     # A search is hard once a split has about six nodes that read an unknown class, their own or a neighbour's.
     readers = size**2 * (min(degree, 6) / max(len(network), 1) + 1 / max(labelled + size, 1))
-    growth = 1.52 ** (math.log2(max(classes, 1)) ** 0.72)
+    growth = 1.52 if classes <= 2 else 1.8  # further classes add little, as most are dominated
     preparing = 2e-3 + 1e-7 * (len(network) + splits * size * (degree + classes))
     return float(preparing + 2e-10 * splits * _power(growth, size * min(readers / 6, 1)))
 
