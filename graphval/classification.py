@@ -60,13 +60,7 @@ def prepare(
     for name in options.keys() - ClassifierOptions.__annotations__.keys():
         raise TypeError(f"Unexpected keyword argument `{name}`.{suggest(name, ClassifierOptions.__annotations__)}")
     require_count("--seed", seed, 0)
-    _require_examples(network if train_on is None else train_on)
-    if not network.working.any():
-        raise InputError(
-            f"There is nothing to predict: none of the {network.design.scope.sum():,} nodes in scope lacks a class. "
-            "If a value such as `unknown` stands for no class, name it with --unknown. To score a classifier on "
-            "known classes, use `graphval evaluate`."
-        )
+    require_something_to_predict(network, train_on)
     require_memory(
         len(network) * len(network.classes) * _BYTES_PER_NODE_AND_CLASS + network.links.count * _BYTES_PER_LINK,
         f"Predicting {len(network.classes):,} classes for {len(network):,} nodes",
@@ -141,6 +135,16 @@ def recordable(settings: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in settings.items() if value is not None}
     recorded: dict[str, Any] = json.loads(json.dumps(given, default=simplified, skipkeys=True))
     return recorded
+
+
+def require_something_to_predict(network: Network, train_on: Network | None = None) -> None:
+    _require_examples(network if train_on is None else train_on)
+    if not network.working.any():
+        raise InputError(
+            f"There is nothing to predict: none of the {network.design.scope.sum():,} nodes in scope lacks a class. "
+            "If a value such as `unknown` stands for no class, name it with --unknown. To score a classifier on "
+            "known classes, use `graphval evaluate`."
+        )
 
 
 def _require_examples(network: Network) -> None:

@@ -28,6 +28,16 @@ class Design:
             return "cohorts"
         return "uniform" if self.working_probability is None else "probabilities"
 
+    def cohort_counts(self, **nodes: Mask) -> list[dict[str, Any]]:
+        """A row per cohort, with how many of each given set of nodes it holds."""
+        if self.cohorts is None:
+            return []
+        counts = {what: np.bincount(self.cohorts[at], minlength=len(self.cohort_names)) for what, at in nodes.items()}
+        return [
+            {"cohort": name} | {what: int(each[code]) for what, each in counts.items()}
+            for code, name in enumerate(self.cohort_names)
+        ]
+
     def of(self, nodes: Ints | Mask) -> "Design":
         arrays: dict[str, Any] = {k: v[nodes] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **arrays)

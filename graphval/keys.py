@@ -34,6 +34,17 @@ def sort_keys(column: "pd.Series") -> tuple[Array, Ints]:
     return keys, order
 
 
+def key_faults(column: "pd.Series") -> list[str]:
+    """What `sort_keys` would refuse: gaps, and whatever is wrong with the keys that are there."""
+    faults = []
+    for keys in (column, column.dropna()):
+        try:
+            sort_keys(keys)
+        except InputError as error:
+            faults.append(str(error))
+    return list(dict.fromkeys(faults))
+
+
 def _plain(key: object, name: object) -> str | int:
     if isinstance(key, str):
         return key

@@ -3,11 +3,9 @@
 from dataclasses import asdict
 from typing import Any, Unpack
 
-import numpy as np
-
 from graphval.bounds import methods
 from graphval.bounds.audit import Audit
-from graphval.bounds.check import Check, check_assumption
+from graphval.bounds.check import check_assumption
 from graphval.bounds.holdout import labels_needed
 from graphval.bounds.limits import given_limits, judge
 from graphval.bounds.loosening import loosening
@@ -19,6 +17,7 @@ from graphval.classifiers.registry import ClassifierOptions
 from graphval.errors import require_between, require_choice, require_count
 from graphval.identity import now
 from graphval.network import Network
+from graphval.report.wording import standout
 from graphval.results import Validation
 
 USEFUL_SLACK = 0.1
@@ -75,7 +74,9 @@ def validate(
         outcome = methods.by_audit(network, chosen, audit, delta, seed, flagging)
         objection = outcome.objection
     else:
-        objection = _objection(check) if check.objects else methods.objection_from(audit, network)
+        objection = methods.objection_from(audit, network)
+        if check.objects:
+            objection = f"The labelled nodes do not look like the declared random sample. {standout(asdict(check))}"
         if method == "worst-likely":
             outcome = methods.by_worst_likely(network, chosen, delta, seed, search, scheduler)
         else:
@@ -126,23 +127,7 @@ _ASSUMPTIONS = {
 _SCOPE = ", and the scope and the classes known outside it were settled without regard to that choice"
 
 
-def _objection(check: Check) -> str:
-    side = "above" if check.deviations > 0 else "below"
-    return (
-        f"The labelled nodes do not look like the declared random sample: {check.statistic} is {check.observed:.4g} "
-        f"where about {check.expected:.4g} is expected, {abs(check.deviations):.1f} standard deviations {side} "
-        f"(p = {check.p_value:.2g})."
-    )
-
-
 def _cohorts(network: Network, outcome: methods.Outcome) -> list[dict[str, Any]]:
-    codes, names = network.design.cohorts, network.design.cohort_names
-    if codes is None:
-        return []
-    nodes = {"labelled": network.labelled, "working": network.working, "held_out": outcome.held_out}
-    counts = {what: np.bincount(codes[at], minlength=len(names)) for what, at in nodes.items() if at is not None}
-    return [
-        {"cohort": name, **{what: int(each[code]) for what, each in counts.items()}}
-        | {"counted_wrong": code in outcome.written_off}
-        for code, name in enumerate(names)
-    ]
+    held_out = {} if outcome.held_out is None else {"held_out": outcome.held_out}
+    rows = network.design.cohort_counts(labelled=network.labelled, working=network.working, **held_out)
+    return [row | {"counted_wrong": code in outcome.written_off} for code, row in enumerate(rows)]

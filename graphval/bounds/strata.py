@@ -25,7 +25,7 @@ class Sample:
         return np.bincount(self.strata[nodes], minlength=int(self.strata.max()) + 1)
 
     def most_marked(self, marked: Mask, delta: float, among: Mask | bool = True) -> int:
-        """The most marked nodes in the rest. `marked` is read on drawn nodes only; `among` must not depend on the draw."""
+        """The most marked nodes in the rest. `marked` is read where drawn; `among` must not depend on the draw."""
         drawn = self.drawn & among
         v, w, k = self.counts(drawn), self.counts(self.rest & among), self.counts(drawn & marked)
         pools = plan_pools(v, w, delta) if self.pool else [np.array([s]) for s in np.flatnonzero(w)]

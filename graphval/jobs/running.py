@@ -2,6 +2,7 @@
 
 import json
 import re
+import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -62,10 +63,11 @@ def _run_task(
     out = path.parent / job.delivery.out if job.delivery.out else None
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Set `reports` to another.") from error
-    for file in filter(None, (folder / "report.json", out)):
-        check_writable(file)
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Set `reports` to another.") from error
+    if out is not None:
+        check_writable(out)
     writing = {option: getattr(job.delivery, option) for option in ("write", "write_anyway", "add_labels")}
     with open_database() as db:
         result, facts = validate_task(db._connection, job.task, job.settings, **writing)

@@ -34,7 +34,7 @@ def at_least(rate: float) -> str:
 
 
 def confidence(delta: float) -> str:
-    digits = max(2, 1 - math.floor(math.log10(delta)))
+    digits = max(1, -1 - math.floor(math.log10(delta)))
     return f"{math.floor(round((1 - delta) * 10 ** (digits + 2), 3)) / 10**digits:.12g}%"
 
 
@@ -153,6 +153,14 @@ def check_summary(facts: Facts) -> str:
         "The audit's bound does not depend on that." if facts["method"] == "audit" else "So there is no guarantee."
     )
     return f"The labels do not look like a random sample (p = {check['p_value']:.2g}). {matters}"
+
+
+def standout(check: Facts) -> str:
+    """The statistic that the assumption check objects to, and by how much."""
+    return (
+        f"What stands out is {check['statistic']}: {check['observed']:,.4g} where about {check['expected']:,.4g} is "
+        f"expected, {abs(check['deviations']):.1f} standard deviations {'above' if check['deviations'] > 0 else 'below'}."
+    )
 
 
 def write_summary(written: Facts) -> str:

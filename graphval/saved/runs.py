@@ -50,8 +50,8 @@ def path_of(run: str | Path) -> Path:
     if pattern and (found := _by_age(list((home() / "runs").glob(f"*/{pattern}.npz")))):
         return found[-1]
     raise InputError(
-        f"There is no saved run `{run}` under {home()}. `classify` and `validate` save one with --write, on the machine "
-        f"that ran them, and the newest {kept_runs()} of a task are kept (GRAPHVAL_KEEP_RUNS)."
+        f"There is no saved run `{run}` under {home()}. `classify` and `validate` save one with --write, on the "
+        f"machine that ran them, and the newest {kept_runs()} of a task are kept (GRAPHVAL_KEEP_RUNS)."
     )
 
 

@@ -118,6 +118,6 @@ def _native(value: Any) -> Any:
 def _classes_from_labels(labels: list[list[str]], keys: "pd.Series") -> "pd.Series":
     if several := [key for key, names in zip(keys, labels, strict=True) if len(names) > 1]:
         raise InputError(
-            f"{len(several):,} nodes have more than one --class-label, such as {some(several, 3)}. Leave each one class."
+            f"{len(several):,} nodes have more than one --class-label, such as {some(several, 3)}. Keep one each."
         )
     return pd.Series([names[0] if names else None for names in labels], dtype=object)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from graphval.arrays import Floats, Ints, Mask
 from graphval.errors import InputError, some
 from graphval.frames import read_nodes
+from graphval.keys import key_faults
 from graphval.links import Ends, Links
 from graphval.network import Network
 from graphval.progress import stage
@@ -22,11 +24,14 @@ from graphval.store.user_query import read_user_query
 _QUERIED_COHORT = "(cohort query)"
 
 
-def snapshot(connection: Connection, task: Task, *, needs_target: bool = True) -> Network:
+def snapshot(
+    connection: Connection, task: Task, *, needs_target: bool = True, problems: list[str] | None = None
+) -> Network:
+    """Given a list of `problems`, bad keys and weights are added to it and worked around, in place of an error."""
     names = check_names(connection, task, needs_target=needs_target)
     counts = link_counts(connection, task, names)
     require_room(sum(counts.values()))
-    network, ids = snapshot_nodes(connection, task)
+    network, ids = snapshot_nodes(connection, task, problems)
     reader = LinkReader(connection, task, network, ids)
     reader.read(names, counts)
     ends, notes = reader.ends, [*network.notes, *reader.notes]
@@ -34,19 +39,27 @@ def snapshot(connection: Connection, task: Task, *, needs_target: bool = True) -
     if not (steady := nodes.locate(connection, task, network.keys) == ids).all():
         ends = {name: _between(steady, *kind) for name, kind in ends.items()}
         notes.append(f"{(~steady).sum():,} nodes were deleted or replaced during the read, and have no links here.")
+    build = partial(Links.build, len(network), ends, direction=task.direction, count_once=task.count_once)
     with stage("Building the network"):
-        links = Links.build(
-            len(network), ends, direction=task.direction, count_once=task.count_once, default_weight=task.default_weight
-        )
+        try:
+            links = build(default_weight=task.default_weight)
+        except InputError as error:
+            if problems is None:
+                raise
+            problems.append(str(error))
+            links = build(default_weight=1.0)
     if links.self_loops:
         notes.append(f"{links.self_loops:,} links from a node to itself were left out.")
     return replace(network, links=links, notes=tuple(notes))
 
 
-def snapshot_nodes(connection: Connection, task: Task) -> tuple[Network, Ints]:
+def snapshot_nodes(connection: Connection, task: Task, problems: list[str] | None = None) -> tuple[Network, Ints]:
     """The task's network without its links, and each node's internal id. The names must have been checked."""
     wanted = [task.key, task.target, *task.feature, task.cohort, task.working_probability, task.scope, task.time]
     table = nodes.read_table(connection, task, [name for name in wanted if name is not None])
+    if problems is not None and (faults := key_faults(table[task.key])):
+        problems += faults
+        table = table[table[task.key].map(type).isin([str, int])].drop_duplicates(task.key, keep=False)
     if task.cohort_query is not None:
         table[_QUERIED_COHORT] = _queried_cohorts(connection, task, task.cohort_query, table[task.key])
     network, order = read_nodes(
