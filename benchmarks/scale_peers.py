@@ -1,0 +1,66 @@
+"""What people use without graphval, for `scale.py` to time."""
+
+import time
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sknetwork.classification import DiffusionClassifier
+
+BATCH = 20_000
+SLICE = 1_000_000  # links; slower peers are timed on this many, and scaled up
+
+ONE_COMMAND = """
+import typer
+app = typer.Typer()
+@app.command()
+def hello(name: str): print(name)
+"""
+
+
+def create_loop(connection, nodes_file, edges_file):
+    """Seconds for a loop of UNWIND ... CREATE under a constraint: all the nodes, and the links scaled from a slice."""
+    started = time.perf_counter()
+    nodes, edges = pd.read_csv(nodes_file, dtype={"label": "Int64"}), pd.read_csv(edges_file)
+    connection.driver.execute_query("CREATE CONSTRAINT FOR (n:Node) REQUIRE n.id IS UNIQUE")
+    _unwind(connection, "CREATE (n:Node) SET n = row", nodes.astype(object).where(nodes.notna(), None))
+    before_links = time.perf_counter()
+    links = "MATCH (a:Node {id: row.source}), (b:Node {id: row.target}) CREATE (a)-[:LINK]->(b)"
+    _unwind(connection, links, edges[:SLICE])
+    return before_links - started + (time.perf_counter() - before_links) * max(1, len(edges) / SLICE)
+
+
+def row_per_link(connection, links):
+    """Seconds to read the links' keys into a DataFrame, scaled from a slice. It reads no node's class."""
+    text = "MATCH (a:Node)-[:LINK]->(b:Node) RETURN a.id AS source, b.id AS target LIMIT $most"
+    with connection.driver.session() as session:
+        session.run(text, most=50_000).to_df()
+        started = time.perf_counter()
+        table = session.run(text, most=SLICE // 2).to_df()
+    return (time.perf_counter() - started) * links / len(table)
+
+
+def set_loop(connection, result):
+    table = result.predictions[["predicted", "confidence"]].assign(error_bound=result.max_error_rate, run=result.run_id)
+    changes = ", ".join(f"n.gv_label_{name} = row.{name}" for name in table)
+    _unwind(connection, f"MATCH (n:Node {{id: row.key}}) SET {changes}", table.reset_index())
+
+
+def diffusion(network):
+    matrix, seeds = sparse.csr_matrix(network.links.symmetric, copy=True), network.codes.astype(int)
+    return lambda: DiffusionClassifier().fit_predict(matrix, seeds)
+
+
+def harmonic(network):
+    graph = nx.from_scipy_sparse_array(network.links.symmetric)
+    nx.set_node_attributes(
+        graph, {int(node): int(network.codes[node]) for node in np.flatnonzero(network.known)}, "label"
+    )
+    return lambda: np.array(nx.node_classification.harmonic_function(graph))
+
+
+def _unwind(connection, text, table):
+    for start in range(0, len(table), BATCH):
+        rows = table[start : start + BATCH].to_dict("records")
+        connection.driver.execute_query(f"UNWIND $rows AS row {text}", rows=rows)
