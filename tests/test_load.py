@@ -5,13 +5,17 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import graphval as gv
 from graphval.store import load_nodes, load_replace
 from graphval.store.load import load
+from graphval.store.load_batches import schedule
+from graphval.store.load_records import alone
 from graphval.store.queries import quote
 from tests.networks import shared
 
@@ -219,3 +223,21 @@ def test_the_command_says_what_it_understood(db, cli):
     assert (report["nodes"], report["links"], report["key_type"]) == (2708, 5429, "integer")
     assert report["node_table"]["columns"] == {"label": "text", "words": "tokens"}
     assert "Created 2,708 nodes and 5,429 links" in cli("load", "--edges", files[1], "--node-label", "Bare").stdout
+
+
+def test_a_load_that_lost_its_turn_commits_nothing(db):
+    def overtaken(turn):
+        db.write("MATCH (turn:GraphvalLoad {id: 'turn'}) SET turn.owner = 'another'")
+        turn.write("CREATE (:N)")
+
+    with pytest.raises(gv.DatabaseError, match="took over"):
+        alone(db, overtaken)
+    assert nodes(db) == []
+
+
+def test_batches_hold_every_row_once_and_mostly_share_no_node_with_the_next():
+    source, target = gv.generate(nodes=4000).edges.to_numpy().T
+    order = schedule(np.arange(len(source)), source, target, 50)
+    assert sorted(order[order >= 0]) == list(range(len(source)))
+    touched = [{*source[rows[rows >= 0]], *target[rows[rows >= 0]]} for rows in order.reshape(-1, 50)]
+    assert np.mean([not first & second for first, second in pairwise(touched)]) > 0.85

@@ -1,3 +1,3 @@
-// Record a load as under way, and take it over from any process that was interrupted.
+// Record a load as under way.
 MERGE (load:GraphvalLoad {id: $record.id})
-SET load += $record, load.owner = $owner, load.status = 'loading', load.started = datetime()
+SET load += $record, load.status = 'loading', load.started = datetime()

@@ -1,4 +1,4 @@
-// Lock a load's record for one batch, and only then say who owns it.
-MATCH (load:GraphvalLoad {id: $id})
-SET load.updated = datetime()
-RETURN load.owner AS owner
+// Lock the turn until this batch has committed, and only then say whose it is.
+MATCH (turn:GraphvalLoad {id: 'turn'})
+SET turn.updated = datetime()
+RETURN turn.owner AS owner

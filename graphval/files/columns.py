@@ -96,8 +96,8 @@ class _Column:
         integers = to_integers(text)
         if declared == "integer" and integers is None:
             self._require(text, "0|-?[1-9][0-9]{0,17}", "a 64-bit integer")
-        if declared != "number" and all_match(text, INTEGER):
-            return integers  # those too long for 64 bits are codes
+        if declared != "number" and all_match(text, f"{INTEGER}|[0-9]+[eE][0-9]+"):
+            return integers  # None for codes, such as 12e4 or one too long for 64 bits
         marks = possible_marks(text)
         if declared and not marks:
             self._require(text, written_with(decimal or "."), "a number")

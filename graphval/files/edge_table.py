@@ -50,7 +50,7 @@ def read_edge_table(source: "Source | Cells", reading: Reading, node_keys: Any, 
             "If they are a link, name the columns with --edge-columns, such as source,target,weight."
         )
     near, far = (headings[position] for position in at)
-    names = near.name or ":START_ID", far.name or ":END_ID"
+    names = near.name, far.name
     ends = [
         pc.dictionary_encode(keys_of(cells, column.values, name).combine_chunks())
         for column, name in zip((near, far), names, strict=True)

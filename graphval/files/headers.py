@@ -32,7 +32,14 @@ _ADMIN_TYPES = {
     **dict.fromkeys(("int[]", "long[]", "short[]", "byte[]"), None),
     "boolean": "boolean",
 }
-_ADMIN_ROLES = {"id": "", "start_id": "", "end_id": "", "type": "type", "label": "node_label", "ignore": ""}
+_ADMIN_ROLES = {
+    "id": ":ID",
+    "start_id": ":START_ID",
+    "end_id": ":END_ID",
+    "type": "type",
+    "label": "node_label",
+    "ignore": "",
+}
 _ADMIN = re.compile(r"(?P<name>.*?):(?P<word>\w+(?:\[\])?)(?:\((?P<space>.*)\))?(?:\{.*\})?")
 
 
@@ -91,9 +98,9 @@ def headed(cells: Cells, names: Sequence[str]) -> list[Heading]:
         column = replace(heading(written), values=values)
         if column.name == MARKER:
             log.warning("Warning: %s: the column `%s` was left out, as graphval sets it.", cells.origin, MARKER)
-        elif column.role != "ignore" and (column.name or column.role or not is_blank(values)):
-            found.append(column if column.name or column.role else replace(column, name=f"column_{position + 1}"))
-    seen = [column.name for column in found if column.name]
+        elif column.role != "ignore" and (column.name or not is_blank(values)):
+            found.append(column if column.name else replace(column, name=f"column_{position + 1}"))
+    seen = [column.name for column in found]
     if len(set(seen)) < len(seen):
         twice = next(name for name in seen if seen.count(name) > 1)
         raise InputError(f"{cells.origin} has two columns named `{twice}`. Rename or remove one.")

@@ -24,6 +24,9 @@ def as_list(text: Any, declared: str | None = None) -> Any:
     bracketed = all_match(text, _BRACKETED)
     if bracketed:
         text = pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(text, 1, -1))
+    if _share(text[:1000], "[0-9],[0-9]+[ ;|]+-?[0-9]"):  # as in `0,5 1,25`, the commas are decimal marks
+        pointed = pc.replace_substring(text, ",", ".")
+        text = pointed if all_match(pointed, f"{_NUMBERS}|") else text
     if all_match(text, f"{_NUMBERS}|"):
         if not (declared or bracketed or _share(text, r"[\s;|,]") >= 0.5):
             return None
@@ -57,7 +60,7 @@ def as_vector(columns: list[Any]) -> Any:
 
 
 def _share(text: Any, pattern: str) -> float:
-    return float(pc.mean(pc.match_substring_regex(text, pattern)).as_py())
+    return float(pc.mean(pc.match_substring_regex(text, pattern)).as_py() or 0)
 
 
 def _split(text: Any, pattern: str) -> Any:

@@ -57,20 +57,20 @@ def read_node_table(source: "Source | Cells", reading: Reading, *, typed_keys: b
             "--key, or the columns of a file with no header with --node-columns. A file of links goes after --edges."
         )
     column = headings[at]
-    keys = keys_of(cells, column.values, column.name or reading.key)
+    keys = keys_of(cells, column.values, column.name)
     _check_keys(cells, keys, column.name)
     is_text = cells.separator is None and typed_keys and not _is_numeric(column.values.type)
     text_keys = is_text or (reading.type_given(reading.key) or column.type) == "text"
     others = headings[:at] + headings[at + 1 :]
     properties = properties_of(cells, others, reading) | vectors
-    if column.role == "id" and column.name and column.name.casefold() != reading.key.casefold():
+    if column.role == "id" and column.name.casefold() not in (":id", reading.key.casefold()):
         integers = None if text_keys else to_integers(keys)
         properties[column.name] = keys if integers is None else integers
     for other in others:
         _warn_of_classes(cells, other.name, other.values, properties[other.name])
     return NodeTable(
         cells=replace(cells, columns=[]),
-        key_column=column.name or ":ID",
+        key_column=column.name,
         keys=keys,
         text_keys=text_keys,
         space=column.space,

@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 
 # A leading zero or a lone plus makes a code, such as a postcode or a telephone number, and not a quantity.
 INTEGER = r"(?:0|-?[1-9][0-9]*)"
-PLAIN = rf"(?:{INTEGER}|[-+]?(?:(?:0|[1-9][0-9]*)?\.[0-9]+|[0-9]\.|[0-9]+[eE][-+][0-9]+)(?:[eE][-+]?[0-9]+)?)"
+_POWER = "[eE][-+]?[0-9]+"
+PLAIN = rf"(?:{INTEGER}|[-+]?(?:(?:0|[1-9][0-9]*)?\.[0-9]+|[0-9]\.)(?:{_POWER})?|-0|{INTEGER}{_POWER})"
 _SPACES = " \xa0\u202f'\u2019"
 
 

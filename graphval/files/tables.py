@@ -82,21 +82,24 @@ def read_cells(path: Path, is_header: IsHeader, encoding: str | None, *, pad: bo
         raise InputError(
             f"{path}, line {line:,}, holds a NUL character. Remove it, or if the file is UTF-16, give --encoding."
         )
+    if content.startswith(b"%%MatrixMarket"):  # its row of sizes would pass for a link
+        raise InputError(
+            f"{path} is a Matrix Market file. Remove its comments and its row of sizes, to leave the links."
+        )
     skipped: list[int] = []
     try:
         layout = find_layout(_opening(content), is_header, comments)
         if layout is None:
             raise InputError("line 1, starts no table: the file is empty. Check that the export worked.")
-        above = layout.first[0] if layout.has_header else 0
-        text = islice(_lines(content), above, None)
-        if layout.has_header:  # a header may itself run over several lines
-            text = islice(text, sum(cell.count("\n") for cell in layout.first[1]), None)
-            above += sum(cell.count("\n") for cell in layout.first[1])
-        rows = split_rows(text, layout.separator, skipped if comments else None, above + 1)
+        header = layout.first[0] if layout.has_header else 0
+        above = header and header + "".join(layout.first[1]).count("\n")  # a name may hold a line break
+        rows = split_rows(
+            islice(_lines(content), above, None), layout.separator, skipped if comments else None, above + 1
+        )
         lines, columns = _columns(rows, layout, pad, skipped if comments else None)
     except InputError as error:
         raise InputError(f"{path}, {error}") from error
-    notes = [f"The header is on line {layout.first[0]}; what is above it was skipped."] if above > 1 else []
+    notes = [f"The header is on line {header}; what is above it was skipped."] if header > 1 else []
     if skipped:
         notes.append(f"Skipped {len(skipped):,} comment line(s), the first on line {min(skipped):,}.")
     return Cells(

@@ -8,10 +8,10 @@ from graphval.files.dataset import Dataset, read_dataset
 from graphval.files.sources import Reading, Source
 from graphval.progress import log
 from graphval.store.connection import Connection
-from graphval.store.load_links import create_links
+from graphval.store.load_batches import create_links
 from graphval.store.load_nodes import create_nodes, make_key_unique, update_nodes
 from graphval.store.load_plan import Destination, Plan
-from graphval.store.load_records import Recorded, alone, read_records, set_status
+from graphval.store.load_records import Turn, alone, begin, read_records, set_status
 from graphval.store.load_report import LoadReport, table_report
 
 
@@ -70,10 +70,11 @@ def load(
 def _store(connection: Connection, data: Dataset, to: Destination) -> LoadReport:
     if not read_records(connection):
         Plan(connection, data, to)  # taking the lock adds a constraint, which a refused load must not leave behind
-    return alone(connection, lambda: _apply(connection, Plan(connection, data, to)))
+    return alone(connection, lambda turn: _apply(turn, Plan(connection, data, to)))
 
 
-def _apply(connection: Connection, plan: Plan) -> LoadReport:
+def _apply(turn: Turn, plan: Plan) -> LoadReport:
+    connection = turn.connection
     deleted = plan.replaced.delete(connection, plan.to.key) if plan.replaced else (0, 0)
     if plan.own.old and plan.unknown_keys and not plan.data.nodes and not plan.to.unknown_nodes:
         log.warning("Warning: %s end(s) of links match no stored node, and become nodes.", f"{plan.unknown_keys:,}")
@@ -83,7 +84,9 @@ def _apply(connection: Connection, plan: Plan) -> LoadReport:
     for links in plan.links:
         if len(links.rows) or not plan.is_complete(links.record):
             assert plan.ends and plan.data.edges
-            create_links(connection, links, plan.ends, plan.data.edges.properties)
+            begin(connection, links.record)
+            create_links(turn, links, plan.ends, plan.data.edges.properties)
+            set_status(connection, [links.record["id"]], "complete")
     created = any(len(nodes.texts) > nodes.old for nodes in plan.nodes.values())
     changed = created or updated or any(deleted) or any(len(links.rows) for links in plan.links)
     return _report(plan, "loaded" if changed else "unchanged", updated, deleted)
@@ -97,13 +100,13 @@ def _write_nodes(connection: Connection, plan: Plan) -> int:
         new, old = np.flatnonzero(at >= own.old), np.flatnonzero(at < own.old)
         listed, repeat = len(new), plan.is_complete(record)
         if listed or not repeat:
-            recorded = Recorded(connection, record)
+            begin(connection, record)
             create_nodes(connection, own, keys[at[new]], table.properties, new)
             updated = 0 if repeat else update_nodes(connection, own, keys[at[old]], table.properties, old)
             if updated:  # so that loading an earlier file again brings its values back
                 earlier = [known["id"] for known in plan.records if "relationship" not in known]
                 set_status(connection, earlier, "superseded")
-            recorded.finish()
+            set_status(connection, [record["id"]], "complete")
     for nodes in plan.nodes.values():
         bare = nodes.keys()[nodes.old + (listed if nodes is own else 0) :]
         create_nodes(connection, nodes, bare, {}, np.arange(len(bare)))

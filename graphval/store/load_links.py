@@ -1,20 +1,17 @@
-"""The links of a load: which of its rows are not stored yet, and their creation."""
+"""The links of a load: which of its rows are not stored yet."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphval.arrays import Array, Ints, Mask
-from graphval.errors import DatabaseError, InputError
+from graphval.errors import InputError
 from graphval.files.dataset import digest
 from graphval.files.edge_table import EdgeTable
-from graphval.store.connection import Connection, Row, in_batches
-from graphval.store.load_nodes import Nodes, batch_size, parallel_lists
-from graphval.store.load_records import ROWS_PER_LOAD, Recorded
-from graphval.store.queries import query
+from graphval.store.connection import Row
+from graphval.store.load_nodes import Nodes
 
 MAX_TYPES = 200
 
@@ -84,8 +81,7 @@ def plan_links(record: Row, wanted: Mask, ends: Ends, *, look: bool, append: boo
             missing[present] = False
     elif counts["links"] and missing.any() and not append:
         _refuse_doubles(record, missing, ends)
-    rows = np.flatnonzero(missing).astype(np.int32)
-    return Links(record=record, rows=rows[np.argsort(ends.source[rows], kind="stable")])
+    return Links(record=record, rows=np.flatnonzero(missing).astype(np.int32))
 
 
 def _refuse_doubles(record: Row, wanted: Mask, ends: Ends) -> None:
@@ -104,31 +100,3 @@ def _refuse_doubles(record: Row, wanted: Mask, ends: Ends) -> None:
             f"{record['source']} links {doubled.sum():,} pair(s) of nodes that already have a :{kind} link. If it is a "
             "new version of what was loaded, give --replace. If these are further links, give --append."
         )
-
-
-def create_links(connection: Connection, links: Links, ends: Ends, properties: dict[str, Any]) -> None:
-    """Batches take turns on the load's record, so hubs cause no deadlock; the next is made ready meanwhile."""
-    near, far = ends.near, ends.far
-    sources = near.keys()
-    targets = sources if far is near else far.keys()
-    names = {"label": near.label, "target_label": far.label, "key": near.key, "names": list(properties)}
-    text = query("load/create_links", type=links.record["relationship"], **names)
-    load = Recorded(connection, links.record)
-
-    def create(part: slice) -> None:
-        rows = links.rows[part]
-        source = ends.source[rows]
-        starts = np.flatnonzero(np.diff(source, prepend=-1))
-        done = load.write(
-            text,
-            sources=sources[source[starts]].tolist(),
-            starts=[*starts.tolist(), len(rows)],
-            targets=targets[ends.target[rows]].tolist(),
-            markers=(rows.astype(np.int64) + links.record["number"] * ROWS_PER_LOAD).tolist(),
-            **parallel_lists(properties, rows),
-        )
-        if done[0]["created"] != len(rows):
-            raise DatabaseError(f"Something else changed the :{near.label} nodes during the load. Run it again.")
-
-    in_batches(create, len(links.rows), batch_size(properties), "Loading links", threads=2)
-    load.finish()

@@ -1,8 +1,10 @@
 """The record of each load in the database, and the lock that lets one load run at a time."""
 
 import secrets
+import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import neo4j
@@ -30,36 +32,46 @@ def set_status(connection: Connection, ids: list[str], status: str) -> None:
     connection.write(query("load/status"), ids=ids, status=status)
 
 
-def alone(connection: Connection, work: Callable[[], T]) -> T:
+def begin(connection: Connection, record: Row) -> None:
+    connection.write(query("load/begin"), record=record | {"format": FORMAT})
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The right to write links. A batch commits only if no other load has taken it, and so read the database."""
+
+    connection: Connection
+    owner: str
+    _committing: threading.Lock = field(default_factory=threading.Lock)
+
+    def write(self, text: str, /, **parameters: Any) -> list[Row]:
+        def work(tx: neo4j.Transaction) -> list[Row]:
+            result = rows(tx, text, parameters)
+            # Last, so that one batch is built while another commits. Waiting on the server would cost it a core.
+            with self._committing:
+                if rows(tx, query("load/hold"), {}) != [{"owner": self.owner}]:
+                    raise DatabaseError("Another load took over from this one. Run it again when that has ended.")
+                tx.commit()
+            return result
+
+        return self.connection.transact(work)
+
+
+def alone(connection: Connection, work: Callable[[Turn], T]) -> T:
     """Do `work` once no other load is running. A load that is killed holds up nobody."""
+    turn = Turn(connection, secrets.token_hex(8))
 
     def locked(tx: neo4j.Transaction) -> T:
-        with stage("Waiting for another load"):
+        with stage("Waiting for any other load"):
             rows(tx, query("load/lock"), {})
         try:
-            return work()
+            connection.write(query("load/take_turn"), owner=turn.owner)
+            return work(turn)
         finally:
+            with suppress(DatabaseError):
+                connection.write(query("load/end_turn"), owner=turn.owner)
             with suppress(Neo4jError, DriverError):  # the server may have timed the transaction out
                 tx.close()
 
     connection.write(query("load/record_constraint"))
     return connection.transact(locked)
-
-
-class Recorded:
-    """A load under way. Its batches commit only while it owns its record, even if it has lost the lock."""
-
-    def __init__(self, connection: Connection, record: Row) -> None:
-        self._connection, self._id, self._owner = connection, record["id"], secrets.token_hex(8)
-        connection.write(query("load/begin"), record=record | {"format": FORMAT}, owner=self._owner)
-
-    def write(self, text: str, /, **parameters: Any) -> list[Row]:
-        def work(tx: neo4j.Transaction) -> list[Row]:
-            if rows(tx, query("load/hold"), {"id": self._id}) != [{"owner": self._owner}]:
-                raise DatabaseError("Another load took this one over. Run it again to check that it is complete.")
-            return rows(tx, text, parameters)
-
-        return self._connection.transact(work)
-
-    def finish(self) -> None:
-        set_status(self._connection, [self._id], "complete")
