@@ -115,6 +115,25 @@ class Network:
         )
         return replace(network, links=links)
 
+    @staticmethod
+    def from_subgraph(
+        subgraph: Any,
+        *,
+        key: str = "id",
+        target: str,
+        node_label: str | None = None,
+        relationship: str | Sequence[str] = (),
+        weight: str | None = None,
+        **options: Any,
+    ) -> "Network":
+        """A network from a `py2neo.Subgraph`, or from its nodes with `node_label` and links of some types.
+
+        The other options are those of `from_frames`, and name properties.
+        """
+        from graphval.store.py2neo_support import network_of
+
+        return network_of(subgraph, key, node_label, relationship, weight, {"target": target, **options})
+
     def __len__(self) -> int:
         return len(self.keys)
 

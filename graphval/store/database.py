@@ -7,13 +7,18 @@ from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.credentials import find_credentials
 from graphval.store.lease import Lease
+from graphval.store.py2neo_support import credentials_of
 from graphval.store.task import Task
 
 if TYPE_CHECKING:
     import pandas as pd
+    from py2neo import Graph
 
     from graphval.bounds.audit import Audit, Frozen
     from graphval.network import Network
+    from graphval.results import Classification
+    from graphval.store.aggregates_table import FeatureTable
+    from graphval.store.browser import Browsing
     from graphval.store.clearing import Cleared
     from graphval.store.load_report import LoadReport
     from graphval.store.write_back import Storable, Written
@@ -56,6 +61,20 @@ class Database:
 
         return snapshot(self._connection, task)
 
+    def features(self, task: Task, *, write: bool = False) -> "FeatureTable":
+        """Neighbour-class aggregates and cohorts, by Cypher. They see every stored class: never evaluate on them."""
+        from graphval.store.aggregates_table import features
+
+        return features(self._connection, task, write=write)
+
+    def classify(
+        self, task: Task, classifier: Any = "auto", *, write: bool = False, **options: Any
+    ) -> "Classification":
+        """`classify --in-database`: predict and store the run without reading the links. It needs `write=True`."""
+        from graphval.store.in_database import classify_in_database
+
+        return classify_in_database(self._connection, task, classifier, write=write, **options)[0]
+
     def node_values(self, task: Task, network: "Network", name: str) -> "pd.Series":
         """The property `name` of each of the network's nodes, by key."""
         from graphval.store.names import require_properties
@@ -79,6 +98,20 @@ class Database:
     def run(self, run_id: str) -> dict[str, Any]:
         """One stored run, by id or as `latest`. Its `result` is what `--json` printed."""
         return records.find_one(self._connection, records.RUN, run_id, status="complete")
+
+    def report(self, run_id: str) -> str:
+        """One stored run, by id or as `latest`, as a self-contained HTML page."""
+        from graphval.report.page import render_page
+
+        run = self.run(run_id)
+        earlier = records.history(self._connection, run["task"], run["started_at"])
+        return render_page(records.current_facts(self._connection, run), earlier)
+
+    def browse(self, task: Task, *, browser_url: str | None = None) -> "Browsing":
+        """The task's ready queries and style for Neo4j Browser, with links that open them."""
+        from graphval.store.browser import browse
+
+        return browse(self._connection, task, browser_url)
 
     def clear(self, *, node_label: str, target: str) -> "Cleared":
         """Remove the task's predictions, runs, audits and saved files. Nothing of the user's is touched."""
@@ -121,12 +154,17 @@ class Database:
 
 
 def connect(
-    uri: str | None = None,
+    uri: "str | Graph | None" = None,
     *,
     username: str | None = None,
     password: str | None = None,
     database: str | None = None,
     env_file: str | Path | None = None,
 ) -> Database:
-    """Connect to the server that the arguments or the NEO4J_* variables name, or else to the local one."""
+    """Connect to the server that the arguments or the NEO4J_* variables name, or else to the local one.
+
+    `uri` may also be a `py2neo.Graph`, whose address, login and database are then used.
+    """
+    if uri is not None and not isinstance(uri, str):
+        return Database(Connection(credentials_of(uri, username, password, database, env_file)))
     return Database(Connection(find_credentials(uri, username, password, database, env_file)))
