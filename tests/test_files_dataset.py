@@ -8,6 +8,7 @@ import pytest
 
 from graphval.attributes import read_attribute
 from graphval.errors import InputError
+from graphval.files import tables
 from graphval.files.dataset import read_dataset
 from graphval.files.sources import Reading
 from graphval.store.load import load
@@ -247,3 +248,10 @@ def test_linqs_files_give_the_published_network(read):
 def test_links_to_another_column_suggest_it():
     with pytest.raises(InputError, match="try --key new_id"):
         load(None, shared("files", "PTBR_target.csv"), shared("files", "PTBR_edges.csv"), node_label="N", dry_run=True)
+
+
+def test_edges_may_be_none_or_span_many_chunks(read, monkeypatch):
+    assert read("id\n1\n", "source,target\n")["ends"] == []
+    monkeypatch.setattr(tables, "_CHUNK_CELLS", 1)
+    pairs = [(str(row % 700), str(row)) for row in range(1000)]
+    assert read(None, "".join(f"{source}, {target}\n" for source, target in pairs))["ends"] == pairs

@@ -34,7 +34,18 @@ def type_of(column: Any) -> str:
 
 
 def with_gaps(text: Any) -> Any:
-    return pc.if_else(pc.equal(text, ""), None, text)
+    return _without(text, pc.equal(text, ""))
+
+
+def trimmed(text: Any) -> Any:
+    """Cells without the space around them, and gaps for those that are empty."""
+    padded = any(not pc.utf8_trim_whitespace(part).equals(part) for part in text.chunks)
+    return with_gaps(pc.utf8_trim_whitespace(text) if padded else text)
+
+
+def _without(text: Any, gaps: Any) -> Any:
+    """A column can take hundreds of megabytes, so it is copied only if it changes."""
+    return pc.if_else(gaps, None, text) if pc.any(gaps).as_py() else text
 
 
 def typed_columns(cells: Cells, columns: Mapping[str, Any], declared: Mapping[str, str], decimal: str | None) -> Any:
@@ -42,7 +53,7 @@ def typed_columns(cells: Cells, columns: Mapping[str, Any], declared: Mapping[st
     readers = {name: _Column(cells, name) for name in columns}
     if cells.separator is None:
         return {name: readers[name].from_values(column, declared.get(name)) for name, column in columns.items()}
-    texts = {name: with_gaps(pc.utf8_trim_whitespace(column)) for name, column in columns.items()}
+    texts = {name: trimmed(column) for name, column in columns.items()}
     if decimal is None:  # a column such as 0.25 or 12,5 settles what 1.234 means in the others
         sure = [possible_marks(text[:10_000]) for name, text in texts.items() if declared.get(name) != "text"]
         evidence = set().union(*(marks for marks in sure if len(marks) == 1))
@@ -61,7 +72,7 @@ class _Column:
         if declared in ("tokens", "vector"):
             return self._list(text, declared)
         gaps = matches(text, GAP)
-        rest = pc.if_else(gaps, None, text)
+        rest = _without(text, gaps)
         values = self._scalars(rest, declared, decimal) if rest.null_count < len(rest) or declared else None
         if values is None:
             values = as_list(rest)

@@ -43,6 +43,7 @@ def read_dataset(nodes: "Source | None", edges: "Source | None", reading: Readin
             keys = table.keys if table else None
             links = None if edges is None else read_edge_table(edges, reading, keys, needs_types=needs_types)
             dataset = Dataset(table, links)
+    pa.default_memory_pool().release_unused()
     known = [reading.key, *(name for part in (dataset.nodes, dataset.edges) if part for name in part.properties)]
     for name in reading.column_type:
         if folded(name) not in map(folded, known):

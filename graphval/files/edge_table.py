@@ -52,7 +52,7 @@ def read_edge_table(source: "Source | Cells", reading: Reading, node_keys: Any, 
     near, far = (headings[position] for position in at)
     names = near.name, far.name
     ends = [
-        pc.dictionary_encode(keys_of(cells, column.values, name).combine_chunks())
+        pc.dictionary_encode(keys_of(cells, column.values, name)).combine_chunks()
         for column, name in zip((near, far), names, strict=True)
     ]
     if cells.separator is not None and all(

@@ -42,7 +42,8 @@ def to_integers(text: Any) -> Any:
 
 
 def to_numbers(text: Any, mark: str) -> Any:
-    other = "," if mark == "." else "."
-    bare = pc.replace_substring(pc.replace_substring_regex(text, f"[{other}{_SPACES}]", ""), mark, ".")
+    other, bare = "," if mark == "." else ".", text
+    if mark == "," or not all_match(text, PLAIN):
+        bare = pc.replace_substring(pc.replace_substring_regex(text, f"[{other}{_SPACES}]", ""), mark, ".")
     integers = to_integers(bare)
     return bare.cast(pa.float64()) if integers is None else integers

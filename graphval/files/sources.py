@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphval.errors import InputError, require_choice, some
-from graphval.files.columns import GAP, TYPES, storable, typed_columns, with_gaps
+from graphval.files.columns import GAP, TYPES, storable, trimmed, typed_columns
 from graphval.files.headers import Heading
 from graphval.files.layout import IsHeader, folded
 from graphval.files.numbers import matches
@@ -89,7 +89,7 @@ def first_row(cells: Cells) -> list[str]:
 def keys_of(cells: Cells, values: Any, name: str) -> Any:
     """A column of keys as text, which is the form in which nodes and the ends of links are matched."""
     if cells.separator is not None:
-        text = with_gaps(pc.utf8_trim_whitespace(values))
+        text = trimmed(values)
     else:
         try:
             values = storable(values)
