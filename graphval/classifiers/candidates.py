@@ -15,7 +15,7 @@ _MAX_EXAMPLES = 30_000
 _MAX_WORK_TO_ITERATE = 4_000_000
 _MAX_WORK_IN_FOLDS = 100_000_000
 _MAX_CLASSES_TO_LEARN = 50  # a learner has a coefficient for each pair of classes
-_MAX_AGGREGATES = 20_000_000
+_MAX_AGGREGATES = 10_000_000
 _MIN_EXAMPLES_FOR_FOREST = 600
 _MAX_NODES_FOR_FOREST = 150_000
 
@@ -23,7 +23,8 @@ _MAX_NODES_FOR_FOREST = 150_000
 def candidates(view: View, examples: int, max_iterations: int) -> list[Classifier]:
     classes, linked = len(view.classes), view.links.count > 0
     most = min(_MAX_EXAMPLES, 1_000_000 // classes)
-    found: list[Classifier] = [Wvrn(max_iterations=max_iterations)] if linked else []
+    tolerance = Wvrn.tolerance if _work(view) <= _MAX_WORK_IN_FOLDS // FOLDS else 0.05
+    found: list[Classifier] = [Wvrn(max_iterations=max_iterations, tolerance=tolerance)] if linked else []
     if linked and _work(view) * max(1, classes / 10) <= _MAX_WORK_TO_ITERATE:
         found.append(BeliefPropagation(max_iterations=max_iterations))
     if linked and view.attributes and _work(view) <= _MAX_WORK_TO_ITERATE:

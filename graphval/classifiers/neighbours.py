@@ -5,10 +5,10 @@ the inference none, ica or gibbs reads links through nothing else: pass an imple
 `Learner.fit` and to its model's `infer`, with a view that has the nodes and no links.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple, Protocol
+from itertools import pairwise
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from graphval.arrays import Floats, Ints, Sparse
 from graphval.compiled import in_threads, kernel
 from graphval.links import Links
 
-_LINKS_PER_BLOCK = 500_000
+_CELLS_PER_BLOCK = 400_000
 
 
 class Channel(NamedTuple):
@@ -81,16 +81,14 @@ class LinkedNeighbours:
             beliefs = np.rint(codes * 1024, dtype=np.float32) / np.float32(1024)
         shape = (self.links.size, len(channels) * hops, classes)
         counts, sums = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-        onward = self._matrix(channels[0])
-        second = (onward.indptr, onward.indices, channels[0].direction == "undirected")
-        for column, channel in enumerate(list(channels) * hops):
-            matrix = self._matrix(channel)
-            shared = (matrix.indptr, matrix.indices, matrix.data, beliefs, counts, sums, column)
-            if column < len(channels):
-                work = partial(_one_hop, *shared)
-            else:
-                work = partial(_two_hops, *shared, np.ascontiguousarray(counts[:, 0]), *second)
-            in_threads(work, np.array_split(np.arange(shape[0]), 1 + matrix.nnz // _LINKS_PER_BLOCK))
+        for column, channel in enumerate(channels if hops else ()):
+            _add_up(self._matrix(channel), beliefs, _one_hop, counts[:, column], sums[:, column])
+        if hops == 2:
+            onward = self._matrix(channels[0])
+            near = np.column_stack([counts[:, 0], np.diff(onward.indptr).astype(np.float32)])
+            back = (beliefs, onward.indptr, onward.indices, channels[0].direction == "undirected")
+            for column, channel in enumerate(channels, len(channels)):
+                _add_up(self._matrix(channel), near, _two_hops, counts[:, column], sums[:, column], *back)
         return Aggregates(counts, sums)
 
     def _matrix(self, channel: Channel) -> Sparse:
@@ -107,54 +105,60 @@ def position(starts: Ints, neighbours: Ints, row: int, node: int) -> int:
     return int(at) if at < starts[row + 1] and neighbours[at] == node else -1
 
 
+def _add_up(matrix: Sparse, values: Floats, adder: Callable[..., None], *arguments: Any) -> None:
+    """Run `adder` over blocks of nodes. Fetching their neighbours' values first lets the cache misses overlap."""
+    starts = matrix.indptr
+    marks = np.arange(0, matrix.nnz, _CELLS_PER_BLOCK // values.shape[1])
+    cuts = np.unique(np.r_[np.searchsorted(starts, marks), matrix.shape[0]])
+
+    def add(block: tuple[int, int]) -> None:
+        links = slice(starts[block[0]], starts[block[1]])
+        fetched = np.take(values, matrix.indices[links], axis=0)
+        adder(*block, starts, matrix.indices[links], matrix.data[links], fetched, *arguments)
+
+    in_threads(add, pairwise(cuts.tolist()))
+
+
 @kernel
 def _one_hop(
-    starts: Ints,
-    neighbours: Ints,
-    weights: Floats,
-    beliefs: Floats,
-    counts: Floats,
-    sums: Floats,
-    column: int,
-    nodes: Ints,
+    first: int, last: int, starts: Ints, neighbours: Ints, weights: Floats, theirs: Floats, counts: Floats, sums: Floats
 ) -> None:
-    totals = np.empty((2, beliefs.shape[1]))
-    for node in nodes:
-        totals[:] = 0.0
-        for at in range(starts[node], starts[node + 1]):
-            for c in range(beliefs.shape[1]):
-                totals[0, c] += beliefs[neighbours[at], c]
-                totals[1, c] += beliefs[neighbours[at], c] * weights[at]
-        for c in range(beliefs.shape[1]):
-            counts[node, column, c], sums[node, column, c] = totals[0, c], totals[1, c]
+    for node in range(first, last):
+        for c in range(counts.shape[1]):
+            count = total = 0.0
+            for at in range(starts[node] - starts[first], starts[node + 1] - starts[first]):
+                count += theirs[at, c]
+                total += theirs[at, c] * weights[at]
+            counts[node, c], sums[node, c] = count, total
 
 
 @kernel
 def _two_hops(
+    first: int,
+    last: int,
     starts: Ints,
     neighbours: Ints,
     weights: Floats,
-    beliefs: Floats,
+    theirs: Floats,  # each neighbour's class counts, and then its degree
     counts: Floats,
     sums: Floats,
-    column: int,
-    near: Floats,
+    beliefs: Floats,
     onward_starts: Ints,
     onward_neighbours: Ints,
     mutual: bool,
-    nodes: Ints,
 ) -> None:
     """Count paths of two links. In the sums, a first link's weight is spread over the paths that continue it."""
-    totals = np.empty((2, beliefs.shape[1]))
-    for node in nodes:
-        totals[:] = 0.0
-        for at in range(starts[node], starts[node + 1]):
-            middle = neighbours[at]
-            returns = int(mutual or position(onward_starts, onward_neighbours, middle, node) >= 0)
-            spread = weights[at] / max(onward_starts[middle + 1] - onward_starts[middle] - returns, 1)
-            for c in range(beliefs.shape[1]):
-                others = near[middle, c] - returns * beliefs[node, c]
-                totals[0, c] += others
-                totals[1, c] += others * spread
-        for c in range(beliefs.shape[1]):
-            counts[node, column, c], sums[node, column, c] = totals[0, c], totals[1, c]
+    returns, spread = np.ones(len(weights), np.float32), np.empty(len(weights))
+    for node in range(first, last):
+        links = range(starts[node] - starts[first], starts[node + 1] - starts[first])
+        for at in links:
+            if not mutual and position(onward_starts, onward_neighbours, neighbours[at], node) < 0:
+                returns[at] = 0
+            spread[at] = weights[at] / max(theirs[at, -1] - returns[at], 1)
+        for c in range(counts.shape[1]):
+            count = total = 0.0
+            for at in links:
+                others = theirs[at, c] - returns[at] * beliefs[node, c]
+                count += others
+                total += others * spread[at]
+            counts[node, c], sums[node, c] = count, total
