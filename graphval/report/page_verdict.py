@@ -65,6 +65,6 @@ def _sentence(facts: Facts, found: str) -> str:
         return f"As many as {count} could be wrong, which is no better than guessing."
     if found == "over":
         missed = " and ".join(wording.LIMIT_NAMES[each["name"]].lower() for each in facts["limits"] if not each["met"])
-        return f"The guarantee is not good enough on {missed}: up to {count} may be wrong."
+        return f"The guarantee for these {facts['working']:,} predictions falls short of the limit set on {missed}."
     often = wording.confidence(facts["delta"])
-    return f"At most {count} are wrong, by a method that is right at least {often} of the time."
+    return f"At most {count} are wrong, a promise that holds at least {often} of the time."
