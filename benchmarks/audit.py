@@ -60,9 +60,7 @@ def measure(runs, trials, size, stratify, unanswered, delta):
 
 
 if __name__ == "__main__":
-    print(
-        "| audit | unanswered | `validate` exits | failed at the audit | on any night | too often? | slack | after ten nights |"
-    )
+    print("| audit | unanswered | `validate` exits | failed | on any night | too often? | slack | on night ten |")
     print("|---" * 8 + "|")
     for name, top, stratify, unanswered in (
         ("uniform", None, False, 0),

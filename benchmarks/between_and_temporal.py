@@ -34,7 +34,7 @@ def between(family, workers):
             "none shown": inference[metric][0],
             "inference": inference[metric][1],
             "training": summary(shares=0.5, use_shown="training")[metric][0],
-            "validation": summary(shares=0.5, use_shown="validation", candidates=["attributes"])[metric][0],
+            "validation": summary(shares=0.5, use_shown="validation", candidates=["logistic"])[metric][0],
         }
     print(f"{family}: {metric} of {CLASSIFIER}; the last three columns have half the test network's classes")
     print(pd.DataFrame(rows).T.round(3).to_string(), flush=True)

@@ -15,12 +15,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", default="docs/images/enron-protocols.png")
     parser.add_argument("--share", type=float, action="append")
+    parser.add_argument("--trees", type=int, default=100)
+    parser.add_argument("--hops", type=int, default=1, help="1 uses the neighbours alone")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     result = gv.evaluate(
         real_network("enron-2001", features="first_seen"),
         "rrf-ica",
-        parameters={"degree": False},
+        parameters={"degree": False, "hops": options.hops, "n_estimators": options.trees},
         protocol=PROTOCOLS,
         shares=options.share,
         workers=options.workers,

@@ -11,7 +11,7 @@ DELTA = 0.05
 
 
 def measure(truth, predict_with, trials):
-    """Failures, mean slack and mean accuracy. Only the split varies: the seed is the default, as most users leave it."""
+    """Failures, mean slack and mean accuracy. Only the split varies: most users keep the default seed."""
     bounds, errors = [], []
     for trial in range(trials):
         network = showing(truth, uniform_sample(len(truth), 0.2, np.random.default_rng(trial)))

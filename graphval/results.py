@@ -71,7 +71,9 @@ class Classification:
             columns["probability"] = self._probability
             columns["flagged"] = self._flags[working]
             columns["evidence"] = np.full(self.working, "", dtype=object)
-            columns["evidence"][columns["flagged"]] = [_evidence(network, n, code) for n in np.flatnonzero(self._flags)]
+            columns["evidence"][columns["flagged"]] = [
+                _evidence(network, int(n), code) for n in np.flatnonzero(self._flags)
+            ]
         return pd.DataFrame(columns, index=pd.Index(network.keys[working], name="key")).infer_objects()
 
     @property

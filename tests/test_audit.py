@@ -112,13 +112,13 @@ def test_answers_as_people_type_them(run, truth):
     typed = pd.DataFrame({"key": [f" {key}" for key in clean], "answer": [f"{a.upper()} " for a in clean.values()]})
     assert audit.close(typed).to_dict() == audit.close(clean).to_dict()
     key = next(iter(clean))
-    for given, message in [
+    for mistaken, message in [
         ({key: "frod"}, "Did you mean `fraud`"),
         ({"stranger": "ok"}, "did not ask about"),
         (pd.Series(["ok", "fraud"], index=[key, key]), "two different answers"),
     ]:
         with pytest.raises(gv.InputError, match=message):
-            audit.close(given)
+            audit.close(mistaken)
     assert audit.close({key: "mule"}, classes="mule").errors == 1
 
 

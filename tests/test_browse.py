@@ -62,7 +62,7 @@ def test_every_query_answers_rightly_whatever_the_names(db, database, result):
     network = result.network
     linked = network.links.matrix[[list(network.keys).index(key)]].indices
     assert {path.end_node[NASTY.key] for path in shown["neighbours"]} == set(network.keys[linked])
-    assert {row["cohort"]: row["predicted"] for row in rows["cohorts"]} == {
+    assert {str(row["cohort"]): row["predicted"] for row in rows["cohorts"]} == {
         row["cohort"]: row["working"] for row in result.cohorts
     }
     assert rows["open_audit"] == [{"audit": audit.audit_id, "key": key} for key in sorted(audit.sheet["key"])]
@@ -151,7 +151,10 @@ def test_links_open_in_the_real_browser_and_colour_the_prediction(db, database, 
     browsing = database.browse(NASTY, browser_url=address)
     with chromium_page(allowed=address.removesuffix("browser/")) as (page, _):
         open_in_browser(page, browsing.style_link, db.credentials.password)
-        page.wait_for_function("(localStorage['neo4j.grass'] || '').includes('gv_')")
+        for _ in range(300):  # Browser's content security policy forbids Playwright's own polling
+            if "gv_" in page.evaluate("localStorage['neo4j.grass'] || ''"):
+                break
+            page.wait_for_timeout(100)
         open_in_browser(page, browsing.queries[2].link, None)
         page.locator("g.node").first.wait_for()
         colours = page.locator("g.node circle.b-outline").evaluate_all("all => all.map(e => e.getAttribute('fill'))")

@@ -11,8 +11,9 @@ from sklearn.naive_bayes import GaussianNB
 
 import graphval as gv
 from graphval.store.aggregates import StoredLinks
-from graphval.store.in_database_provisional import CypherNeighbours, provisional_property
+from graphval.store.in_database_provisional import CypherNeighbours
 from graphval.store.lease import Lease
+from graphval.store.node_writer import provisional_property
 from tests.networks import planted_frames
 
 TASK = gv.Task(node_label="P", target="label", relationship="A")

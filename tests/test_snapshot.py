@@ -11,7 +11,8 @@ DEVICES = """
 UNWIND [['a', 'x'], ['b', null], ['c', 'y'], ['d', null], ['e', null]] AS row
 CREATE (:Account {id: row[0], label: row[1]})
 WITH count(*) AS made
-UNWIND [['Device', ['a', 'b']], ['Device', ['a', 'b', 'c']], ['Device', ['a', 'b', 'c', 'd']], ['Cafe', ['d', 'e']]] AS row
+UNWIND [['Device', ['a', 'b']], ['Device', ['a', 'b', 'c']], ['Device', ['a', 'b', 'c', 'd']],
+        ['Cafe', ['d', 'e']]] AS row
 CREATE (shared {kind: row[0]})
 FOREACH (_ IN CASE row[0] WHEN 'Device' THEN [1] ELSE [] END | SET shared:Device)
 WITH shared, row MATCH (n:Account) WHERE n.id IN row[1]
@@ -56,7 +57,8 @@ def test_only_the_named_relationships_are_followed(db):
 
 def test_dates_are_read_as_times_and_as_features(db):
     db.write(
-        "CREATE (:Paper {id: 1, label: 'x', d: date('2020-01-02'), t: datetime('2020-01-02T01:00+01:00')}), (:Paper {id: 2})"
+        "CREATE (:Paper {id: 1, label: 'x', d: date('2020-01-02'), t: datetime('2020-01-02T01:00+01:00')}),"
+        " (:Paper {id: 2})"
     )
     network = snapshot(time="t", feature="d")
     assert network.time[0] == np.datetime64("2020-01-02") and network.attributes["d"].values[0] == 1577923200

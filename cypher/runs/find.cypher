@@ -1,5 +1,5 @@
-// The newest records of runs or audits whose properties equal those in $where.
+// The newest records of runs or audits whose properties are among those in $where.
 MATCH (record:{{ kind }})
-WHERE all(name IN keys($where) WHERE record[name] = $where[name])
+WHERE all(name IN keys($where) WHERE record[name] IN $where[name])
 WITH record ORDER BY record.started_at DESC, record.id DESC LIMIT $most
 RETURN properties(record) AS record

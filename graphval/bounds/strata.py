@@ -66,7 +66,7 @@ def plan_pools(v: Ints, w: Ints, delta: float) -> list[Ints]:
         for pools in range(1, min(_MOST_POOLS, len(cuts) - 1) + 1)
     ]
     _, ends = min(plans)
-    return np.split(order, cuts[ends])[:-1]
+    return [*np.split(order, cuts[ends])[:-1]]
 
 
 def _anticipated(drawn: Ints, rest: Ints, rates: Floats, delta: float) -> Floats:

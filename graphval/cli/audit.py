@@ -52,7 +52,9 @@ def draw(
         frozen: Any = db.predictions(task.task(), predictions) if predictions is not None else None
         if run is not None:
             named = {name: getattr(task.task(), name) for name in ("node_label", "target")} if task.given else {}
-            frozen = records.find_one(db._connection, records.RUN, run, status="complete", **named)["id"]
+            frozen = records.find_one(
+                db._connection, records.RUN, run, status="complete", kind=records.PREDICTING, **named
+            )["id"]
         audit = draw_audit(
             frozen,
             size=size,

@@ -9,9 +9,7 @@ def show_survey(facts: Facts) -> None:
     if not facts["node_labels"]:
         say("The database is empty. Fill it with `graphval load`, or try `graphval demo`.")
         return
-    say(
-        f"The database holds these node labels, and the relationship types {', '.join(facts['relationships']) or '(none)'}."
-    )
+    say(f"Relationship types: {', '.join(facts['relationships']) or '(none)'}")
     rows = [
         {
             "node_label": row["node_label"],

@@ -157,18 +157,17 @@ def check_summary(facts: Facts) -> str:
 
 def standout(check: Facts) -> str:
     """The statistic that the assumption check objects to, and by how much."""
+    side = "above" if check["deviations"] > 0 else "below"
     return (
         f"What stands out is {check['statistic']}: {check['observed']:,.4g} where about {check['expected']:,.4g} is "
-        f"expected, {abs(check['deviations']):.1f} standard deviations {'above' if check['deviations'] > 0 else 'below'}."
+        f"expected, {abs(check['deviations']):.1f} standard deviations {side}."
     )
 
 
 def write_summary(written: Facts) -> str:
     """What a write-back did."""
     if not written["predictions_written"]:
-        return (
-            "The run is recorded. A limit is not met, so the previous predictions stay (--write-anyway replaces them)."
-        )
+        return "Recorded the run. A limit is not met, so the previous predictions stay. --write-anyway replaces them."
     text = f"Wrote {written['written']:,} predictions and the run."
     if written["missing"]:
         text += f" {written['missing']:,} nodes were deleted, or changed their key, after they were read."

@@ -18,10 +18,9 @@ from graphval.network import Network
 from graphval.store import records
 from graphval.store.aggregates import StoredLinks, require_supported
 from graphval.store.connection import Connection
-from graphval.store.in_database_provisional import remove_provisional
 from graphval.store.lease import Lease
 from graphval.store.names import check_names
-from graphval.store.node_writer import property_name, remove_properties, set_properties
+from graphval.store.node_writer import property_name, remove_properties, remove_provisional, set_properties
 from graphval.store.queries import query, quote
 from graphval.store.snapshot import snapshot_nodes
 from graphval.store.task import Task

@@ -23,6 +23,8 @@ def clear(lease: Lease, node_label: str, target: str) -> Cleared:
     names = {property_name(target, what) for what in (*ALWAYS, *SOMETIMES, "cohort", "audit")} | earlier.properties
     # The records go last: they say what to remove, so an interrupted clear can be repeated.
     nodes = remove_properties(lease, node_label, target, names, earlier.marks, earlier.foreign_runs)
+    if earlier.foreign_runs and earlier.properties:
+        remove_properties(lease, node_label, target, earlier.properties)
     counts = []
     for kind, files in ((records.RUN, saved_runs), (records.AUDIT, saved_audits)):
         (row,) = lease.write(query("runs/delete", kind=kind), node_label=node_label, target=target)

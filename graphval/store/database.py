@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from graphval.errors import InputError
 from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.credentials import find_credentials
@@ -103,7 +104,11 @@ class Database:
         """One stored run, by id or as `latest`, as a self-contained HTML page."""
         from graphval.report.page import render_page
 
-        run = self.run(run_id)
+        run = records.find_one(self._connection, records.RUN, run_id, status="complete", kind=records.REPORTED)
+        if run["kind"] not in records.REPORTED:
+            raise InputError(
+                f"Run {run['id']} stored features, and has no report. `graphval runs list` shows the others."
+            )
         earlier = records.history(self._connection, run["task"], run["started_at"])
         return render_page(records.current_facts(self._connection, run), earlier)
 

@@ -14,14 +14,8 @@ from graphval.progress import log
 from graphval.store import records
 from graphval.store.aggregates import StoredLinks
 from graphval.store.lease import Lease
-from graphval.store.node_writer import property_name, remove_properties, set_properties
-from graphval.store.queries import query
+from graphval.store.node_writer import provisional_property, remove_provisional, set_properties
 from graphval.store.task import Task
-
-
-def provisional_property(task: Task) -> str:
-    # A lease covers one node label, and a node with two may be in two runs at once.
-    return property_name(task.target, f"provisional_{task.node_label}")
 
 
 class CypherNeighbours:
@@ -64,14 +58,8 @@ def provisional_classes(lease: Lease, task: Task, links: StoredLinks, keys: Arra
             remove_provisional(lease, task)
         except DatabaseError:  # the first error is the one to report
             log.warning(
-                "Warning: nodes may still have `%s`. The next --in-database run or `graphval runs clear` removes it.",
+                "Warning: nodes may still have `%s`. The next --write or `graphval runs clear` removes it.",
                 provisional_property(task),
             )
         raise
     remove_provisional(lease, task)
-
-
-def remove_provisional(lease: Lease, task: Task) -> None:
-    """Remove the task's provisional classes, and then the records of them."""
-    remove_properties(lease, task.node_label, task.target, [provisional_property(task)])
-    lease.write(query("aggregates/forget"), node_label=task.node_label, target=task.target)

@@ -19,6 +19,11 @@ def property_name(target: str, what: str) -> str:
     return f"{WRITTEN_PREFIX}{target}_{what}"
 
 
+def provisional_property(task: Task) -> str:
+    # A lease covers one node label, and a node with two may be in two runs at once.
+    return property_name(task.target, f"provisional_{task.node_label}")
+
+
 @dataclass(frozen=True)
 class Marks:
     """Node labels to take off, and to put on: each node gets the one of `names` at its position in `codes`."""
@@ -100,6 +105,12 @@ def remove_properties(
         cleared += len(ids)
         if len(ids) < _NODES_PER_SWEEP:
             return cleared
+
+
+def remove_provisional(lease: Lease, task: Task) -> None:
+    """Remove the task's provisional classes, and then the records of them."""
+    remove_properties(lease, task.node_label, task.target, [provisional_property(task)])
+    lease.write(query("aggregates/forget"), node_label=task.node_label, target=task.target)
 
 
 def _require_ours(names: list[str]) -> None:

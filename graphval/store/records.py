@@ -8,10 +8,13 @@ from typing import Any
 from graphval.errors import InputError, suggest
 from graphval.store.connection import Connection
 from graphval.store.queries import query
-from graphval.store.task import Task
+from graphval.store.task import Task, as_tuple
 
 FORMAT = 1
 RUN, AUDIT = "GraphvalRun", "GraphvalAudit"
+
+PREDICTING = ("classify", "validate")
+REPORTED = (*PREDICTING, "evaluate", "compare")
 
 Record = dict[str, Any]
 
@@ -35,8 +38,8 @@ def save(write: Callable[..., object], kind: str, identifier: str, record: Recor
 
 
 def find(connection: Connection, kind: str, most: int = 100_000, /, **where: object) -> list[Record]:
-    """The newest records with these properties. None matches anything."""
-    where = {name: value for name, value in where.items() if value is not None}
+    """The newest records with these properties. A tuple allows several values, and None any."""
+    where = {name: list(as_tuple(value)) for name, value in where.items() if value is not None}
     return [_decoded(row["record"]) for row in connection.read(query("runs/find", kind=kind), where=where, most=most)]
 
 

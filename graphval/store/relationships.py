@@ -18,6 +18,7 @@ from graphval.store.task import Task
 from graphval.store.user_query import read_user_query
 
 _LINKS_PER_QUERY = 200_000
+_ID_BITS = 48  # of a packed link; the other 15 hold the source's place in its batch
 _BYTES_PER_LINK = 90  # while the matrices are built and a classifier runs
 _FEWER_LINKS = "Follow fewer relationship types, lower --max-hub, or use `classify --in-database`."
 
@@ -59,17 +60,18 @@ class LinkReader:
 
     def _pairs(self, text: str, expected: int, description: str, within: bool) -> list[Array]:
         """Source positions, far ends (positions if `within` the network, else ids) and any weights."""
-        ids, positions = np.sort(self.ids), Positions(self.ids)
+        order, positions = self.ids.argsort().astype(np.int32), Positions(self.ids)
 
         def read(part: slice) -> list[Array]:
-            (row,) = self.connection.read(text, ids=ids[part].tolist())
-            source, target = (np.fromiter(row[end], np.int64, len(row[end])) for end in ("sources", "targets"))
-            columns = [positions(source), positions(target) if within else target]
+            (row,) = self.connection.read(text, ids=self.ids[order[part]].tolist(), scale=1 << _ID_BITS)
+            links = np.fromiter(row["links"], np.int64, len(row["links"]))
+            target = links & ((1 << _ID_BITS) - 1)
+            columns = [order[part][links >> _ID_BITS], positions(target) if within else target]
             columns += [np.array(row["weights"], dtype=np.float64)] if "weights" in row else []
             return [column[columns[1] >= 0] for column in columns]
 
-        size = int(np.clip(_LINKS_PER_QUERY * len(ids) // max(expected, 1), 100, 50_000))
-        return [np.concatenate(parts) for parts in zip(*in_batches(read, len(ids), size, description), strict=True)]
+        size = int(np.clip(_LINKS_PER_QUERY * len(order) // max(expected, 1), 100, 1 << (63 - _ID_BITS)))
+        return [np.concatenate(parts) for parts in zip(*in_batches(read, len(order), size, description), strict=True)]
 
     def _through_shared_nodes(self, via: str, kind: str, through: str | None) -> None:
         text = query("snapshot/shared", type=kind, through=through)

@@ -16,7 +16,14 @@ from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.names import read_names
-from graphval.store.node_writer import Marks, property_name, remove_properties, set_properties
+from graphval.store.node_writer import (
+    Marks,
+    property_name,
+    provisional_property,
+    remove_properties,
+    remove_provisional,
+    set_properties,
+)
 from graphval.store.queries import query
 from graphval.store.task import Task
 
@@ -118,6 +125,8 @@ def _write_predictions(lease: Lease, task: Task, result: Classification, marks: 
     kept = [result.run_id, *earlier.foreign_runs]
     cleared = remove_properties(lease, task.node_label, task.target, stale, earlier.marks, kept)
 
+    if provisional_property(task) in earlier.properties:  # left by an in-database run that was killed
+        remove_provisional(lease, task)
     if network.design.cohorts is not None:
         cohorts = values_of(network.design.cohorts, network.design.cohort_names)
         set_properties(lease, task, network.keys, {names["cohort"]: cohorts}, description="Writing cohorts")
