@@ -86,6 +86,12 @@ class Links:
         degrees: Ints = np.diff(self.symmetric.indptr)
         return frozen(degrees)
 
+    @cached_property
+    def strengths(self) -> Floats:
+        """The total weight of each row of `matrix`."""
+        strengths: Floats = self.matrix.sum(axis=1)
+        return frozen(strengths)
+
     def among(self, kept: Mask) -> "Links":
         """The links between the kept nodes, renumbered."""
         by_type = {name: _read_only(matrix[kept][:, kept]) for name, matrix in self.by_type.items()}

@@ -24,7 +24,8 @@ def candidates(view: View, examples: int, max_iterations: int) -> list[Classifie
     classes, linked = len(view.classes), view.links.count > 0
     most = min(_MAX_EXAMPLES, 1_000_000 // classes)
     tolerance = Wvrn.tolerance if _work(view) <= _MAX_WORK_IN_FOLDS // FOLDS else 0.05
-    found: list[Classifier] = [Wvrn(max_iterations=max_iterations, tolerance=tolerance)] if linked else []
+    wvrn = Wvrn(max_iterations=max_iterations, tolerance=tolerance, centre=False)  # the blend has its own biases
+    found: list[Classifier] = [wvrn] if linked else []
     if linked and _work(view) * max(1, classes / 10) <= _MAX_WORK_TO_ITERATE:
         found.append(BeliefPropagation(max_iterations=max_iterations))
     if linked and view.attributes and _work(view) <= _MAX_WORK_TO_ITERATE:

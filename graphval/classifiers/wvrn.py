@@ -5,14 +5,19 @@ from functools import partial
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints
+from graphval.arrays import Floats, Ints, Sparse
+from graphval.classifiers.centring import centred
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
 from graphval.classifiers.reach import reachable
 from graphval.compiled import in_threads, kernel
 from graphval.network import View
 
-_LINKS_PER_BLOCK = 200_000
+_LINKS_PER_BLOCK = 250_000
+_LANES = 4  # classes are summed this many at a time, in registers
+# On a well-mixed network every node stays near the prior, so changes below the tolerance still decide predictions.
+_FEWEST_SWEEPS = 12
+_EXAMPLES_TO_CENTRE = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,58 +28,62 @@ class Wvrn:
     max_iterations: int = 100
     decay: float = 0.99  # each sweep's step is this share of the last one's, which damps oscillation
     tolerance: float = 1e-2
+    centre: bool = True  # with enough labels, undo a drift toward one class where they show that this helps
 
     def fit(self, view: View, train: Ints, seed: int) -> "WvrnModel":
-        return WvrnModel(self, Prior().fit(view, train, seed))
+        return WvrnModel(self, Prior().fit(view, train, seed), self.centre and len(train) >= _EXAMPLES_TO_CENTRE)
 
 
 @dataclass(frozen=True)
 class WvrnModel:
     settings: Wvrn
     prior: PriorModel
+    may_centre: bool
 
     def infer(self, view: View) -> Inference:
         classes, shares, codes = self.prior.aligned(view)
-        matrix = view.links.matrix
-        reached = reachable(view.links, view.labelled)
-        current = np.vstack([np.eye(len(classes)), shares]).astype(np.float32)[codes]
-        following = current.copy()
+        matrix, reached = view.links.matrix, reachable(view.links, view.labelled)
         free = np.flatnonzero(reached & ~view.labelled)
+        start = np.pad(np.vstack([np.eye(len(classes)), shares]), ((0, 0), (0, -len(classes) % _LANES)))
+        relaxed, converged = self._relax(matrix, start.astype(np.float32).take(codes, axis=0), free)
+        probabilities = relaxed[:, : len(classes)]
+        if self.may_centre and len(free):
+            probabilities = centred(probabilities, view.links, codes, free)
+        return Inference(classes=classes, probabilities=probabilities, reached=reached, converged=converged)
+
+    def _relax(self, matrix: Sparse, current: Floats, free: Ints) -> tuple[Floats, bool]:
+        following, change = current.copy(), np.inf
         blocks = np.array_split(free, 1 + matrix.nnz // _LINKS_PER_BLOCK)
-        converged = False
         for sweep in range(self.settings.max_iterations):
             step = self.settings.decay**sweep
             update = partial(_sweep, matrix.indptr, matrix.indices, matrix.data, current, following, step)
-            converged = max(in_threads(update, blocks)) < self.settings.tolerance
+            change = max(in_threads(update, blocks))
             current, following = following, current
-            if converged:
+            if change < self.settings.tolerance and sweep + 1 >= _FEWEST_SWEEPS:
                 break
-        return Inference(classes=classes, probabilities=current, reached=reached, converged=converged)
+        return current, bool(change < self.settings.tolerance)
 
 
 @kernel
 def _sweep(
-    starts: Ints,
-    neighbours: Ints,
-    weights: Floats,
-    current: Floats,
-    following: Floats,
-    step: float,
-    nodes: Ints,
+    starts: Ints, neighbours: Ints, weights: Floats, current: Floats, following: Floats, step: float, nodes: Ints
 ) -> float:
     """Update `nodes` in `following`, and return the largest change."""
-    classes = current.shape[1]
-    sums = np.empty(classes)
+    width, flat = np.uint64(current.shape[1]), current.ravel()
+    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)  # unsigned positions need no check for a minus sign
     largest = 0.0
     for node in nodes:
-        sums[:] = 0.0
-        total = 0.0
-        for at in range(starts[node], starts[node + 1]):
-            total += weights[at]
-            for c in range(classes):
-                sums[c] += weights[at] * current[neighbours[at], c]
-        for c in range(classes):
-            change = step * (sums[c] / total - current[node, c])
-            following[node, c] = current[node, c] + change
-            largest = max(largest, abs(change))
+        for first in range(0, current.shape[1], _LANES):
+            a = b = c = d = total = 0.0
+            for at in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
+                weight, row = weights[at], np.uint64(neighbours[at]) * width + np.uint64(first)
+                total += weight
+                a += weight * flat[row]
+                b += weight * flat[row + one]
+                c += weight * flat[row + two]
+                d += weight * flat[row + three]
+            for lane, summed in enumerate((a, b, c, d)):
+                change = step * (summed / total - current[node, first + lane])
+                following[node, first + lane] = current[node, first + lane] + change
+                largest = max(largest, abs(change))
     return largest

@@ -1,0 +1,72 @@
+"""Undoing the drift of propagated probabilities toward one class.
+
+Where few nodes are labelled, repeated averaging pulls every node toward the class with the most labelled links, and
+that pull can outweigh a node's own evidence. Subtracting each class's mean cures it. Where the links say little, that
+also throws away a useful prior, so the labelled nodes decide.
+"""
+
+import numpy as np
+
+from graphval.arrays import Floats, Ints
+from graphval.compiled import kernel
+from graphval.links import Links
+
+_MOST_TESTED = 20_000
+_FIRST_DEVIATION, _FULL_DEVIATION = 1.0, 3.0
+
+
+def centred(probabilities: Floats, links: Links, codes: Ints, free: Ints) -> Floats:
+    """`probabilities`, with the rows of the `free` nodes centred as far as the labelled nodes call for."""
+    drift = probabilities[free[:: 1 + len(free) // (10 * _MOST_TESTED)]].mean(axis=0, dtype=np.float64)
+    drift -= drift.mean()
+    labelled = np.flatnonzero(codes >= 0)
+    tested = labelled[:: 1 + len(labelled) // _MOST_TESTED]
+    matrix, echoes = links.matrix, links.direction == "undirected"
+    means = _neighbour_means(
+        matrix.indptr, matrix.indices, matrix.data, links.strengths, probabilities, codes, tested, echoes
+    )
+    linked = means.any(axis=1)
+    before, after = ((scores.argmax(axis=1) == codes[tested])[linked] for scores in (means, means - drift))
+    # A sign test. The strength rises smoothly, so that a few more labels cannot flip many predictions.
+    deviations = (after.sum() - before.sum()) / np.sqrt(max((after != before).sum(), 1))
+    strength = np.clip((deviations - _FIRST_DEVIATION) / (_FULL_DEVIATION - _FIRST_DEVIATION), 0, 1)
+    if strength:
+        _shift(probabilities, free, strength * drift)
+    return probabilities
+
+
+@kernel
+def _neighbour_means(
+    starts: Ints,
+    neighbours: Ints,
+    weights: Floats,
+    strengths: Floats,
+    probabilities: Floats,
+    codes: Ints,
+    nodes: Ints,
+    echoes: bool,
+) -> Floats:
+    """What each labelled node's neighbours say of it, less the direct echo of its own class in them."""
+    means = np.zeros((len(nodes), probabilities.shape[1]))
+    for row, node in enumerate(nodes):
+        for at in range(starts[node], starts[node + 1]):
+            other, share = neighbours[at], weights[at] / strengths[node]
+            echo = weights[at] / strengths[other] if echoes and codes[other] < 0 else 0.0
+            if echo < 1:
+                for c in range(probabilities.shape[1]):
+                    means[row, c] += share * (probabilities[other, c] - echo * (c == codes[node])) / (1 - echo)
+        total = means[row].sum()
+        if total > 0:
+            means[row] /= total
+    return means
+
+
+@kernel
+def _shift(probabilities: Floats, nodes: Ints, drift: Floats) -> None:
+    for node in nodes:
+        total = 0.0
+        for c in range(len(drift)):
+            probabilities[node, c] = max(probabilities[node, c] - drift[c], 0.0)
+            total += probabilities[node, c]
+        for c in range(len(drift)):
+            probabilities[node, c] /= total
