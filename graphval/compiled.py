@@ -6,6 +6,9 @@ from typing import Any, TypeVar, cast
 
 import joblib
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -14,6 +17,23 @@ R = TypeVar("R")
 
 def kernel(function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True)(function))
+
+
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    """In a kernel: start to bring `array[at]` into the cache. A position outside the array is harmless."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
+        shape = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        place = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        hints = [flag(0), flag(3), flag(1)]  # for reading, into the nearest cache, as data
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
+        builder.call(function, [builder.bitcast(place, pointer), *hints])
+
+    return numba.types.void(array, numba.types.intp), generate
+
+
+prefetch = intrinsic(_prefetch)
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:

@@ -131,7 +131,7 @@ def test_an_examples_own_class_never_comes_back_to_it(name):
 
     def rows(view):
         _, features = learner._features(view, None)
-        guessed = learner.provisional_aggregates(view, features, examples, 0)
+        guessed = learner.provisional_aggregates(view, view, features, examples, 0)
         return features.table(examples, features.aggregate(view.codes).of(examples), guessed).dense
 
     before = rows(view)

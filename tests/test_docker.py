@@ -59,11 +59,11 @@ def test_the_build_context_holds_all_that_the_image_copies():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the image's script uses GNU date")
 def test_the_entry_point_runs_the_job_on_time_and_outlives_a_failed_gate(db, tmp_path):
-    case = generate(case="fraud", nodes=500)
+    case = generate(case="fraud", nodes=500, shares=[0.1])
     with gv.connect() as database:
         database.load(case.nodes, case.edges, node_label="Account", relationship="PAID")
     jobs = (ROOT / "docker" / "jobs.toml").read_text().replace("/reports", str(tmp_path))
-    (tmp_path / "jobs.toml").write_text('classifier = "logistic-ica"\n' + jobs.replace("0.05", "0.0"))
+    (tmp_path / "jobs.toml").write_text('classifier = "wvrn"\n' + jobs.replace("0.05", "0.0"))
     due = datetime.now(UTC) + timedelta(seconds=5)
     environment = os.environ | {"PATH": f"{BIN}:{os.defpath}", "GRAPHVAL_RUN_AT": f"{due:%H:%M:%S}"}
     with subprocess.Popen(

@@ -19,6 +19,9 @@ from graphval.network import View
 from graphval.progress import stage
 
 _ROWS_PER_BLOCK = 30_000
+_NEARLY_ALL, _FEW, _THINNED = 0.95, 1 / 3, (0.0, 0.15)  # shares of nodes whose class is shown
+
+Pair = tuple[Fitted, Fitted | None]  # the first model, and the second
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,9 @@ class Learner:
 
     For collective inference it fits a second, which also sees provisional classes. Those come from first models
     that were fitted and run with the example's class hidden, so they are as unreliable as they will be in use.
+
+    Models fitted on a network that shows nearly every class fail on one that shows few. So there it fits them again
+    with most classes hidden from the neighbours, and inference takes the pair that suits its view.
     """
 
     base: str
@@ -45,28 +51,38 @@ class Learner:
         layout, features = self._features(view, neighbours)
         examples = at_most(self.max_examples, view, train, seed)
         with stage(f"Fitting {self.name}"):
-            shown = features.aggregate(view.codes).of(examples)
-            first = self._fit(view, features, examples, seed, shown)
-            second = None
-            if self.collective is not None:
-                guessed = self.provisional_aggregates(view, features, examples, seed)
-                second = self._fit(view, features, examples, seed, shown, guessed)
-        return LearnerModel(Prior().fit(view, train, seed), layout, first, second, self.collective, seed)
+            usual = for_few = self._fit_pair(view, [view], features, examples, seed)
+            if neighbours is None and self.features.hops and view.labelled.mean() >= _NEARLY_ALL:
+                draws = view.uniforms(1, seed, "thinned")[:, 0]
+                thinned = [view.hiding(draws >= share) for share in _THINNED]
+                for_few = self._fit_pair(view, thinned, features, examples, seed)
+        return LearnerModel(Prior().fit(view, train, seed), layout, usual, for_few, self.collective, seed)
 
-    def provisional_aggregates(self, view: View, features: Features, examples: Ints, seed: int) -> Aggregates:
+    def _fit_pair(self, view: View, views: list[View], features: Features, examples: Ints, seed: int) -> Pair:
+        """Each example has its class from `view`, and a row for what each of `views` shows around it."""
+        rows = np.tile(examples, len(views))
+        shown = _stacked([features.aggregate(seen.codes).of(examples) for seen in views])
+        first = self._fit(view, features, rows, seed, shown)
+        if self.collective is None:
+            return first, None
+        guessed = _stacked([self.provisional_aggregates(view, seen, features, examples, seed) for seen in views])
+        return first, self._fit(view, features, rows, seed, shown, guessed)
+
+    def provisional_aggregates(
+        self, view: View, seen: View, features: Features, examples: Ints, seed: int
+    ) -> Aggregates:
         """Each example's aggregates once the unlabelled nodes have been guessed without its own class."""
         assert self.collective is not None
         folds = deal(self.folds, view, examples, seed)
         parts = []
         for fold in range(self.folds):
             hidden, others = examples[folds == fold], examples[folds != fold]
-            shown = features.aggregate(view.hiding(hidden).codes)
+            shown = features.aggregate(seen.hiding(hidden).codes)
             first = self._fit(view, features, others, seed, shown.of(others))
-            estimate = _first_estimate(first, features, view.codes, shown)
-            guess = self.collective.guess(estimate, view, seed)
-            parts.append(features.aggregate(_completed(view.codes, guess)).of(hidden))
-        stacked = Aggregates(np.vstack([part.counts for part in parts]), np.vstack([part.sums for part in parts]))
-        return stacked.of(np.argsort(np.argsort(folds, kind="stable")))
+            estimate = _first_estimate(first, features, seen.codes, shown)
+            guess = self.collective.guess(estimate, seen, seed)
+            parts.append(features.aggregate(_completed(seen.codes, guess)).of(hidden))
+        return _stacked(parts).of(np.argsort(np.argsort(folds, kind="stable")))
 
     def _features(self, view: View, neighbours: Neighbours | None) -> tuple[Layout, Features]:
         neighbours = neighbours or LinkedNeighbours(view.links)
@@ -82,8 +98,8 @@ class Learner:
 class LearnerModel:
     prior: PriorModel
     layout: Layout
-    first: Fitted
-    second: Fitted | None
+    usual: Pair
+    for_few: Pair
     collective: Collective | None
     seed: int
 
@@ -91,11 +107,12 @@ class LearnerModel:
         """`neighbours` stands in for the view's links: see `Neighbours`."""
         features = Features(self.layout, view, neighbours or LinkedNeighbours(view.links))
         codes = recode(view.codes, view.classes, self.prior.classes)
+        first, second = self.for_few if view.labelled.mean() < _FEW else self.usual
         with stage("Classifying"):
             shown = features.aggregate(codes)
-            estimate = _first_estimate(self.first, features, codes, shown)
-            if self.collective is not None and self.second is not None:
-                update = _Sweep(self.second, features, codes, shown)
+            estimate = _first_estimate(first, features, codes, shown)
+            if self.collective is not None and second is not None:
+                update = _Sweep(second, features, codes, shown)
                 estimate = self.collective.run(estimate, update, view, self.seed)
         return self.prior.completing(view, estimate.probabilities, estimate.reached, estimate.converged)
 
@@ -123,6 +140,10 @@ def _first_estimate(fitted: Fitted, features: Features, codes: Ints, shown: Aggr
     probabilities, reached = _blank(fitted, codes), features.reached(shown)
     _fill(probabilities, reached & (codes == UNKNOWN), fitted, features, shown)
     return Estimate(probabilities, reached | (codes != UNKNOWN))
+
+
+def _stacked(parts: list[Aggregates]) -> Aggregates:
+    return Aggregates(np.vstack([part.counts for part in parts]), np.vstack([part.sums for part in parts]))
 
 
 def _blank(fitted: Fitted, codes: Ints) -> Floats:

@@ -10,10 +10,11 @@ from graphval.classifiers.centring import centred
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
 from graphval.classifiers.reach import reachable
-from graphval.compiled import in_threads, kernel
+from graphval.compiled import in_threads, kernel, prefetch
 from graphval.network import View
 
 _LINKS_PER_BLOCK = 250_000
+_LINKS_AHEAD = 48  # a sweep waits on memory, so it asks for a neighbour this long before it needs it
 _LANES = 4  # classes are summed this many at a time, in registers
 # On a well-mixed network every node stays near the prior, so changes below the tolerance still decide predictions.
 _FEWEST_SWEEPS = 12
@@ -71,19 +72,22 @@ def _sweep(
     """Update `nodes` in `following`, and return the largest change."""
     width, flat = np.uint64(current.shape[1]), current.ravel()
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)  # unsigned positions need no check for a minus sign
+    ahead, last = np.uint64(_LINKS_AHEAD), np.uint64(len(neighbours)) - one
     largest = 0.0
     for node in nodes:
         for first in range(0, current.shape[1], _LANES):
             a = b = c = d = total = 0.0
             for at in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
+                prefetch(flat, np.uint64(neighbours[min(at + ahead, last)]) * width)
                 weight, row = weights[at], np.uint64(neighbours[at]) * width + np.uint64(first)
                 total += weight
                 a += weight * flat[row]
                 b += weight * flat[row + one]
                 c += weight * flat[row + two]
                 d += weight * flat[row + three]
+            scale = 1 / total
             for lane, summed in enumerate((a, b, c, d)):
-                change = step * (summed / total - current[node, first + lane])
+                change = step * (summed * scale - current[node, first + lane])
                 following[node, first + lane] = current[node, first + lane] + change
                 largest = max(largest, abs(change))
     return largest
