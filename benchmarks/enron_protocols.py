@@ -14,7 +14,7 @@ PROTOCOLS = ["balanced", "fixed-train", "unlabel-test-all", "unlabel-test-heldou
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", default="docs/images/enron-protocols.png")
-    parser.add_argument("--share", type=float, action="append")
+    parser.add_argument("--shares", type=float, nargs="+", default=[0.1, 0.2, 0.3, 0.5, 0.7, 0.9])
     parser.add_argument("--trees", type=int, default=100)
     parser.add_argument("--hops", type=int, default=1, help="1 uses the neighbours alone")
     parser.add_argument("--workers", type=int)
@@ -24,7 +24,7 @@ def main():
         "rrf-ica",
         parameters={"degree": False, "hops": options.hops, "n_estimators": options.trees},
         protocol=PROTOCOLS,
-        shares=options.share,
+        shares=options.shares,
         workers=options.workers,
     )
     result.plot(options.plot)

@@ -38,6 +38,8 @@ def pytest_configure():
     for name in list(os.environ):
         if name.startswith("NEO4J_"):
             del os.environ[name]
+    # The servers of tests live too briefly to repay Java's optimising compiler.
+    os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 
 @pytest.fixture(autouse=True)

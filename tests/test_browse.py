@@ -12,8 +12,8 @@ from tests.graphs import as_json, papers, put, put_papers, state
 CLASSES = ("<script>a.b", "'}) DETACH DELETE n //")
 NASTY = gv.Task(
     node_label="A & B #1`) DETACH DELETE n //",
-    target="=1+1 100%; \\u0060'\"",
-    key="$x$\n{{ key }}",
+    target="=1+1 100%; '\"",
+    key="$x$\n{{ key }}\\u0060",
     relationship=["R`]-() &cmd=play"],
     cohort="co#hort",
 )
