@@ -111,6 +111,7 @@ def test_answers_as_people_type_them(run, truth):
     clean = answers(audit, truth)
     typed = pd.DataFrame({"key": [f" {key}" for key in clean], "answer": [f"{a.upper()} " for a in clean.values()]})
     assert audit.close(typed).to_dict() == audit.close(clean).to_dict()
+    assert audit.close({f"{key}.0": answer for key, answer in clean.items()}).to_dict() == audit.close(clean).to_dict()
     key = next(iter(clean))
     for mistaken, message in [
         ({key: "frod"}, "Did you mean `fraud`"),

@@ -1,4 +1,7 @@
+import os
 import socket
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -195,3 +198,10 @@ def test_nodes_deleted_between_read_and_write_are_counted(db):
         receipt = database.write(result)
     assert (receipt.written, receipt.missing, runs(db)[0]["missing"]) == (173, 7, 7)
     assert set(written(db)) == set(result.predictions.index[7:])
+
+
+def test_a_class_that_the_terminal_cannot_spell_is_escaped(db):
+    put_papers(db, classes=("да", "нет"))
+    command = [sys.executable, "-m", "graphval", "validate", *PAPER, "--positive", "да"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"flagged as \u0434\u0430" in printed

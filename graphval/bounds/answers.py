@@ -1,5 +1,6 @@
 """Matching what auditors wrote to the nodes that they were asked about, without guessing."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -60,6 +61,5 @@ class _Matcher:
 
     def _forms(self, value: object) -> tuple[object, str, str]:
         value = plain(value)
-        loose = as_text(value).strip()
-        loose = loose.lstrip("0") if loose.isdigit() else loose
+        loose = re.sub(r"^0*(\d+)(\.0+)?$", r"\1", as_text(value).strip())  # 007 and 7.0 are both 7
         return (type(value), value), as_text(value), loose.casefold() if self._fold_case else loose

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import io
 import logging
 import os
 import sys
@@ -34,6 +35,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         for name, group in groups.items():
             options[name] = group(**{f.name: options.pop(f.name) for f in dataclasses.fields(group)})
         _report_on_stderr()
+        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the letters of a class's name
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             function(**options)
         except (typer.Exit, typer.Abort, BrokenPipeError):
