@@ -86,17 +86,18 @@ def test_autos_bound_on_cora_is_tight():
     assert 0 < accuracy.slack(20, ["auto"]).loc["auto", "slack"] <= 0.15
 
 
-@pytest.mark.parametrize(("homophily", "least_gain"), [(0.6, 0.03), (0.0, -0.005)])
+@pytest.mark.parametrize(("homophily", "least_gain"), [(0.6, 0.1), (0.35, -0.005)])
 def test_centring_helps_wvrn_where_links_tell_and_does_no_harm_where_they_do_not(homophily, least_gain):
-    made = gv.generate(nodes=15_000, links=150_000, classes=3, shares=[0.6, 0.25, 0.15], homophily=homophily or 0.45)
+    made = gv.generate(nodes=15_000, links=150_000, classes=3, shares=[0.45, 0.35, 0.2], homophily=homophily)
     truth = gv.Network.from_frames(made.nodes.assign(label=made.truth["label"]), made.edges, target="label")
     shown = [uniform_sample(len(truth), 0.1, np.random.default_rng(0))]
     plain, centred = (accuracy.accuracy(resolve("wvrn", parameters={"centre": c}), truth, shown) for c in (False, True))
     assert centred - plain > least_gain
 
 
+@pytest.mark.parametrize("way", ["ica", "gibbs", "relaxation"])
 @pytest.mark.parametrize("share", [0, 0.03])
-def test_a_learner_fitted_on_a_fully_labelled_network_works_on_one_that_shows_little(share):
-    full, truth = (planted_network(1500, degree=12, seed=seed, features="x") for seed in (0, 1))
-    result = gv.classify(showing(truth, np.arange(1500) < share * 1500), "logistic-ica", train_on=full)
+def test_a_learner_fitted_on_a_fully_labelled_network_does_not_flood_one_that_shows_little(share, way):
+    full, truth = (planted_network(300, degree=12, seed=seed, features="x") for seed in (0, 1))
+    result = gv.classify(showing(truth, np.arange(300) < share * 300), f"logistic-{way}", train_on=full)
     assert (result._prediction.codes == truth.codes).mean() > 0.9

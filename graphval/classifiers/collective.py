@@ -14,6 +14,8 @@ from graphval.classes import UNKNOWN
 from graphval.classifiers.protocol import most_probable
 from graphval.network import View
 
+_SCALINGS = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
@@ -101,6 +103,25 @@ class Gibbs:
             estimate.reached,
             converged=bool(drift <= self.tolerance * np.count_nonzero(~view.labelled)),
         )
+
+
+def keeping_shares(update: Update, first: Estimate, free: Mask) -> Update:
+    """`update`, with each class scaled so that its mean probability among the `free` nodes stays that of `first`.
+
+    With few shown classes to hold them, provisional ones amplify any lean until one class floods the network.
+    """
+
+    def kept(guess: Ints | Floats) -> Estimate:
+        answer = update(guess)
+        if (rows := free & answer.reached).any():
+            wanted, scaled = first.probabilities[rows].mean(axis=0), answer.probabilities[rows] + 1e-6
+            for _ in range(_SCALINGS):
+                scaled *= wanted / np.maximum(scaled.mean(axis=0), 1e-12)
+                scaled /= scaled.sum(axis=1, keepdims=True)
+            answer.probabilities[rows] = scaled
+        return answer
+
+    return kept
 
 
 def _settled(before: Estimate, after: Estimate) -> bool:

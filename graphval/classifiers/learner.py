@@ -7,7 +7,7 @@ import numpy as np
 
 from graphval.arrays import Floats, Ints, Mask
 from graphval.classes import UNKNOWN, recode
-from graphval.classifiers.collective import Collective, Estimate
+from graphval.classifiers.collective import Collective, Estimate, Update, keeping_shares
 from graphval.classifiers.encoding import Encoding
 from graphval.classifiers.estimators import Fitted, fit_estimator
 from graphval.classifiers.features import Features, FeatureSettings, Layout
@@ -112,7 +112,9 @@ class LearnerModel:
             shown = features.aggregate(codes)
             estimate = _first_estimate(first, features, codes, shown)
             if self.collective is not None and second is not None:
-                update = _Sweep(second, features, codes, shown)
+                update: Update = _Sweep(second, features, codes, shown)
+                if second is not self.usual[1]:
+                    update = keeping_shares(update, estimate, codes == UNKNOWN)
                 estimate = self.collective.run(estimate, update, view, self.seed)
         return self.prior.completing(view, estimate.probabilities, estimate.reached, estimate.converged)
 
