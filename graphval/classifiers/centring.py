@@ -8,7 +8,7 @@ also throws away a useful prior, so the labelled nodes decide.
 import numpy as np
 
 from graphval.arrays import Floats, Ints
-from graphval.compiled import kernel
+from graphval.compiled import kernel, prefetch
 from graphval.links import Links
 
 _MOST_TESTED = 20_000
@@ -49,15 +49,21 @@ def _neighbour_means(
     """What each labelled node's neighbours say of it, less the direct echo of its own class in them."""
     means = np.zeros((len(nodes), probabilities.shape[1]))
     for row, node in enumerate(nodes):
+        for at in range(starts[node], starts[node + 1]):  # asked for together, the reads overlap
+            prefetch(strengths, neighbours[at])
+            prefetch(codes, neighbours[at])
+            prefetch(probabilities[neighbours[at]], 0)
         for at in range(starts[node], starts[node + 1]):
-            other, share = neighbours[at], weights[at] / strengths[node]
+            other = neighbours[at]
             echo = weights[at] / strengths[other] if echoes and codes[other] < 0 else 0.0
             if echo < 1:
+                share = weights[at] / (1 - echo)
                 for c in range(probabilities.shape[1]):
-                    means[row, c] += share * (probabilities[other, c] - echo * (c == codes[node])) / (1 - echo)
+                    means[row, c] += share * probabilities[other, c]
+                means[row, codes[node]] -= share * echo
         total = means[row].sum()
-        if total > 0:
-            means[row] /= total
+        for c in range(probabilities.shape[1]):
+            means[row, c] = means[row, c] / total if total > 0 else 0.0
     return means
 
 

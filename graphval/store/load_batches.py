@@ -17,6 +17,7 @@ from graphval.store.connection import in_batches
 from graphval.store.load_links import Ends, Links
 from graphval.store.load_nodes import batch_size, parallel_lists
 from graphval.store.load_records import ROWS_PER_LOAD, Turn
+from graphval.store.nodes import locate
 from graphval.store.queries import query
 
 # By the groups of a link's ends. Lanes 0 and 1 have no group in common, nor have 2 and 3, nor 4 and 5.
@@ -44,6 +45,8 @@ def create_links(turn: Turn, links: Links, ends: Ends, properties: dict[str, Any
     near, far, size = ends.near, ends.far, batch_size(properties)
     source_keys = near.keys()
     target_keys = source_keys if far is near else far.keys()
+    source_ids = locate(turn.connection, near.label, near.key, source_keys)
+    target_ids = source_ids if far is near else locate(turn.connection, far.label, far.key, target_keys)
     names = {"label": near.label, "target_label": far.label, "key": near.key, "names": list(properties)}
     text = query("load/create_links", type=links.record["relationship"], **names)
     order, locks = schedule(links.rows, ends.source, ends.target, size), [threading.Lock() for _ in range(_GROUPS)]
@@ -54,8 +57,10 @@ def create_links(turn: Turn, links: Links, ends: Ends, properties: dict[str, Any
         starts = np.flatnonzero(np.diff(source, prepend=-1))
         lists = {
             "sources": source_keys[source[starts]].tolist(),
+            "source_ids": source_ids[source[starts]].tolist(),
             "starts": [*starts.tolist(), len(rows)],
             "targets": target_keys[target].tolist(),
+            "target_ids": target_ids[target].tolist(),
             "markers": (rows.astype(np.int64) + links.record["number"] * ROWS_PER_LOAD).tolist(),
             **parallel_lists(properties, rows),
         }

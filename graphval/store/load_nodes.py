@@ -16,7 +16,7 @@ from graphval.store.connection import Connection, RefusedError, in_batches
 from graphval.store.load_stored import Stored, as_texts
 from graphval.store.queries import query
 
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 5_000
 _BATCH_BYTES = 4_000_000
 
 

@@ -49,28 +49,29 @@ def set_properties(
     """Write to the nodes with these keys, and return how many were found. None removes a property."""
     constants = constants or {}
     _require_ours([*columns, *constants, *marks.old, *marks.names])
-    ids = locate(lease.connection, task, keys)
+    ids = locate(lease.connection, task.node_label, task.key, keys)
     order = ids.argsort()
     order = order[ids[order] >= 0]  # in the store's own order, so that a batch touches few pages
     text = query(
         "write/nodes",
         label=task.node_label,
         key=task.key,
-        varying=columns,
+        varying=list(columns),
+        constant=list(constants),
         marks=marks.names,
         unmarks=sorted(marks.old),
     )
 
     def write(part: slice) -> int:
         at = order[part]
+        values = [*(column[at].tolist() for column in columns.values()), *constants.values()]
         (row,) = lease.write(
             text,
             ids=ids[at].tolist(),
             keys=keys[at].tolist(),
-            columns={name: column[at].tolist() for name, column in columns.items()},
-            constants=constants,
             marks=None if marks.codes is None else marks.codes[at].tolist(),
             mark_names={name: code for code, name in enumerate(marks.names)},
+            **{f"p{number}": value for number, value in enumerate(values)},
         )
         return int(row["written"])
 

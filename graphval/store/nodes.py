@@ -34,7 +34,7 @@ def read_table(connection: Connection, task: Task, properties: Sequence[str]) ->
     """The properties of the task's nodes, indexed by internal id. Class labels come back as the target."""
     label, by_labels = task.node_label, bool(task.class_label) and task.target in properties
     stored = [name for name in dict.fromkeys(properties) if not (by_labels and name == task.target)]
-    ids = np.sort(joined(_in_parts(connection, "snapshot/all_ids", task), "ids"))
+    ids = np.sort(joined(_in_parts(connection, "snapshot/all_ids", label, task.key), "ids"))
     text = query("snapshot/nodes", label=label, properties=stored, by_labels=by_labels)
 
     def read(part: slice) -> Row:
@@ -45,7 +45,7 @@ def read_table(connection: Connection, task: Task, properties: Sequence[str]) ->
     values = sum(len(v) if isinstance(v, list) else 1 for column in first["columns"] for v in map(_native, column))
     width = max(1, values // max(1, len(first["ids"])))
     require_memory(len(ids) * width * _BYTES_PER_VALUE, f"Reading {len(ids):,} nodes", "Give fewer features.")
-    rows = in_batches(read, len(ids), max(100, min(50_000, _VALUES_PER_QUERY // width)), "Reading nodes")
+    rows = in_batches(read, len(ids), max(100, min(25_000, _VALUES_PER_QUERY // width)), "Reading nodes")
     columns = [list(chain.from_iterable(row["columns"][at] for row in rows)) for at in range(len(stored) + 1)]
     table = {name: _series(column) for name, column in zip(stored, columns, strict=False)}
     if by_labels:
@@ -53,12 +53,12 @@ def read_table(connection: Connection, task: Task, properties: Sequence[str]) ->
     return pd.DataFrame(table).set_axis(joined(rows, "ids"))
 
 
-def locate(connection: Connection, task: Task, keys: Array) -> Ints:
+def locate(connection: Connection, label: str, key: str, keys: Array) -> Ints:
     """Each key's internal id at this moment, or -1 where no one node has the key."""
-    rows = _in_parts(connection, "snapshot/ids", task)
+    rows = _in_parts(connection, "snapshot/ids", label, key)
     found = list(chain.from_iterable(row["keys"] for row in rows))
     if not set(map(type, found)) <= {int, str}:
-        found = [key if type(key) in (int, str, float) else None for key in found]
+        found = [value if type(value) in (int, str, float) else None for value in found]
     ids = pd.Series(joined(rows, "ids"), index=pd.Index(found, dtype=object).infer_objects())
     ids = ids[~ids.index.duplicated(keep=False)]
     located: Ints = ids.reindex(keys, fill_value=-1).to_numpy(np.int64)
@@ -97,9 +97,9 @@ class Positions:
         return np.where(self._ids[nearest] == ids, nearest, -1)
 
 
-def _in_parts(connection: Connection, file: str, task: Task) -> list[Row]:
-    text = query(file, label=task.node_label, key=task.key)
-    parts = 1 + count_nodes(connection, task.node_label) // _IDS_PER_QUERY
+def _in_parts(connection: Connection, file: str, label: str, key: str) -> list[Row]:
+    text = query(file, label=label, key=key)
+    parts = 1 + count_nodes(connection, label) // _IDS_PER_QUERY
     return in_batches(lambda at: connection.read(text, parts=parts, part=at.start)[0], parts, 1, "Finding nodes")
 
 

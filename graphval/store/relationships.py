@@ -17,7 +17,7 @@ from graphval.store.queries import query
 from graphval.store.task import Task
 from graphval.store.user_query import read_user_query
 
-_LINKS_PER_QUERY = 200_000
+_LINKS_PER_QUERY = 100_000
 _ID_BITS = 48  # of a packed link; the other 15 hold the source's place in its batch
 _BYTES_PER_LINK = 90  # while the matrices are built and a classifier runs
 _FEWER_LINKS = "Follow fewer relationship types, lower --max-hub, or use `classify --in-database`."

@@ -36,7 +36,7 @@ def snapshot(
     reader.read(names, counts)
     ends, notes = reader.ends, [*network.notes, *reader.notes]
     # Neo4j has no snapshot reads and reuses ids, so links count only for nodes that kept their id throughout.
-    if not (steady := nodes.locate(connection, task, network.keys) == ids).all():
+    if not (steady := nodes.locate(connection, task.node_label, task.key, network.keys) == ids).all():
         ends = {name: _between(steady, *kind) for name, kind in ends.items()}
         notes.append(f"{(~steady).sum():,} nodes were deleted or replaced during the read, and have no links here.")
     build = partial(Links.build, len(network), ends, direction=task.direction, count_once=task.count_once)
