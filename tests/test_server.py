@@ -25,7 +25,6 @@ def own(home, monkeypatch):
     """A stopped server of this test's own, in a folder with an awkward name."""
     folder = home / "Zoë's data #1"
     monkeypatch.setenv("GRAPHVAL_HOME", str(folder))
-    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # halves the work of a start
     yield LocalServer()
     LocalServer(folder).stop()
 
