@@ -11,6 +11,7 @@ from graphval.network import View
 
 FOLDS = 5
 _ENOUGH_TESTED = 10_000  # examples, to set a few weights
+_ENOUGH_TESTED_IF_LARGE = 4_000  # where each fold takes seconds
 _MAX_EXAMPLES = 30_000
 _MAX_WORK_TO_ITERATE = 4_000_000
 _MAX_WORK_IN_FOLDS = 100_000_000
@@ -45,7 +46,8 @@ def candidates(view: View, examples: int, max_iterations: int) -> list[Classifie
 
 def folds_to_run(view: View, examples: int) -> int:
     """How many of the `FOLDS` are hidden in turn."""
-    return max(1, min(FOLDS, FOLDS * _ENOUGH_TESTED // examples, _MAX_WORK_IN_FOLDS // _work(view)))
+    enough = _ENOUGH_TESTED if _work(view) <= _MAX_WORK_TO_ITERATE else _ENOUGH_TESTED_IF_LARGE
+    return max(1, min(FOLDS, FOLDS * enough // examples, _MAX_WORK_IN_FOLDS // _work(view)))
 
 
 def _work(view: View) -> int:
