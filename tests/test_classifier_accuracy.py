@@ -50,6 +50,15 @@ def test_auto_says_what_it_chose_and_why():
     assert gv.classify(showing(truth, np.arange(300) < 9)).model.startswith("wvrn, because")
 
 
+def test_auto_hides_one_fold_of_a_large_network_and_still_beats_wvrn():
+    made = gv.generate(nodes=60_000, links=600_000, classes=4, homophily=0.55)
+    truth = gv.Network.from_frames(made.nodes.assign(label=made.truth["label"]), made.edges, target="label")
+    shown = uniform_sample(len(truth), 0.2, np.random.default_rng(0))
+    result = gv.classify(showing(truth, shown))
+    assert "2,400 labelled nodes hidden in turn" in result.model
+    assert accuracy.accuracy("auto", truth, [shown]) > accuracy.accuracy("wvrn", truth, [shown])
+
+
 def test_auto_ranks_a_rare_class_on_any_number_of_threads():
     made = gv.generate(case="fraud", nodes=10_000)
     nodes = made.nodes.assign(label=made.truth["label"])
