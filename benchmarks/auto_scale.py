@@ -14,7 +14,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import graphval as gv
 from graphval.classifiers.registry import resolve
 from graphval.files.generate import generate
-from tests.networks import planted_network, showing, uniform_sample
+from tests.networks import generated_network, planted_network, showing, uniform_sample
 
 CASES = {"plain": ({"classes": 4}, 0.1), "fraud": ({"case": "fraud"}, 0.03)}
 
@@ -54,8 +54,7 @@ def main():
     options, share = CASES[arguments.case]
     made = generate(nodes=arguments.nodes, links=10 * arguments.nodes, **options)
     features = [] if arguments.links_only else list(made.nodes.columns[2:])
-    nodes = made.nodes.assign(label=made.truth["label"])
-    truth = gv.Network.from_frames(nodes, made.edges, target="label", features=features)
+    truth = generated_network(made, features=features)
     print(f"{truth}, {truth.links.matrix.nnz:,} neighbours, features {features}")
     gv.classify(showing(planted_network(), np.arange(300) < 100))  # loads the compiled code
     for name in arguments.classifiers:

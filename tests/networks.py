@@ -49,6 +49,11 @@ def planted_network(size=300, classes=("a", "b"), degree=8, homophily=0.8, seed=
     return gv.Network.from_frames(*frames, key="id", target="label", **options)
 
 
+def generated_network(made, **options):
+    """What `gv.generate` made, with every class known."""
+    return gv.Network.from_frames(made.nodes.assign(label=made.truth["label"]), made.edges, target="label", **options)
+
+
 def showing(truth, shown):
     """`truth` with only the classes of the `shown` nodes (a mask) known."""
     return truth._with_codes(np.where(shown, truth.codes, -1))

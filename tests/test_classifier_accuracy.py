@@ -10,7 +10,7 @@ import graphval as gv
 from benchmarks import accuracy
 from graphval.classifiers.protocol import fit_and_predict
 from graphval.classifiers.registry import resolve
-from tests.networks import planted_frames, planted_network, showing, uniform_sample
+from tests.networks import generated_network, planted_frames, planted_network, showing, uniform_sample
 
 
 @pytest.mark.parametrize("homophily", [0.9, 0.1])
@@ -51,18 +51,16 @@ def test_auto_says_what_it_chose_and_why():
 
 
 def test_auto_hides_one_fold_of_a_large_network_and_still_beats_wvrn():
-    made = gv.generate(nodes=60_000, links=600_000, classes=4, homophily=0.55)
-    truth = gv.Network.from_frames(made.nodes.assign(label=made.truth["label"]), made.edges, target="label")
+    truth = generated_network(gv.generate(nodes=60_000, links=600_000, classes=4, homophily=0.55))
     shown = uniform_sample(len(truth), 0.2, np.random.default_rng(0))
     result = gv.classify(showing(truth, shown))
     assert "2,400 labelled nodes hidden in turn" in result.model
-    assert accuracy.accuracy("auto", truth, [shown]) > accuracy.accuracy("wvrn", truth, [shown])
+    assert (result._prediction.codes == truth.codes)[~shown].mean() > accuracy.accuracy("wvrn", truth, [shown])
 
 
 def test_auto_ranks_a_rare_class_on_any_number_of_threads():
     made = gv.generate(case="fraud", nodes=10_000)
-    nodes = made.nodes.assign(label=made.truth["label"])
-    truth = gv.Network.from_frames(nodes, made.edges, target="label", features=list(nodes.columns[2:]))
+    truth = generated_network(made, features=list(made.nodes.columns[2:]))
     shown, fraud = uniform_sample(len(truth), 0.03, np.random.default_rng(0)), truth.classes.index("fraud")
     scores = []
     for threads in (1, 2):
@@ -98,7 +96,7 @@ def test_autos_bound_on_cora_is_tight():
 @pytest.mark.parametrize(("homophily", "least_gain"), [(0.6, 0.1), (0.35, -0.005)])
 def test_centring_helps_wvrn_where_links_tell_and_does_no_harm_where_they_do_not(homophily, least_gain):
     made = gv.generate(nodes=15_000, links=150_000, classes=3, shares=[0.45, 0.35, 0.2], homophily=homophily)
-    truth = gv.Network.from_frames(made.nodes.assign(label=made.truth["label"]), made.edges, target="label")
+    truth = generated_network(made)
     shown = [uniform_sample(len(truth), 0.1, np.random.default_rng(0))]
     plain, centred = (accuracy.accuracy(resolve("wvrn", parameters={"centre": c}), truth, shown) for c in (False, True))
     assert centred - plain > least_gain
