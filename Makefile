@@ -19,6 +19,7 @@ lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 $(BIN)/pip:
 	$(PYTHON) -c 'import sys; sys.exit("graphval needs Python 3.11 or later: set PYTHON." if sys.version_info < (3, 11) else 0)'

@@ -14,7 +14,7 @@ import graphval as gv
 from benchmarks.peers import PEERS
 from graphval.classifiers.protocol import fit_and_predict
 from graphval.classifiers.registry import resolve
-from tests.networks import real_frames, showing, uniform_sample
+from simulations.networks import real_frames, showing, uniform_sample
 
 SEVEN = ("cora", "citeseer", "pubmed", "polblogs", "github", "tolokers", "enron-2001")
 OTHERS = ("webkb-cornell", "webkb-texas", "webkb-wisconsin", "minesweeper", "twitch-es", "twitch-ptbr", "tolokers")

@@ -3,11 +3,11 @@
 import numpy as np
 
 import graphval as gv
-from graphval.bounds.carry import carry_forward
-from graphval.classes import values_of
-from tests.coverage import fails_too_often
-from tests.networks import real_network, showing
-from tests.sampling import snowball
+from graphval.audits.carry import carry_forward
+from graphval.network.classes import values_of
+from simulations.coverage import fails_too_often
+from simulations.networks import real_network, showing
+from simulations.sampling import snowball
 
 NIGHTS = 10
 

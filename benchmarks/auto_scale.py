@@ -13,8 +13,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import graphval as gv
 from graphval.classifiers.registry import resolve
-from graphval.files.generate import generate
-from tests.networks import generated_network, planted_network, showing, uniform_sample
+from graphval.synthetic.generate import generate
+from simulations.networks import generated_network, planted_network, showing, uniform_sample
 
 CASES = {"plain": ({"classes": 4}, 0.1), "fraud": ({"case": "fraud"}, 0.03)}
 

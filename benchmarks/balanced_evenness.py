@@ -6,7 +6,7 @@ python -m benchmarks.balanced_evenness
 import pandas as pd
 
 import graphval as gv
-from tests.networks import planted_network
+from simulations.networks import planted_network
 
 SIZES = (100, 101, 137, 1009, 1567)
 SHARES = (0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)

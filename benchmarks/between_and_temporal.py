@@ -8,7 +8,7 @@ import argparse
 import pandas as pd
 
 import graphval as gv
-from tests.networks import real_frames, real_network
+from simulations.networks import real_frames, real_network
 
 FAMILIES = {
     "webkb": (("cornell", "texas", "washington", "wisconsin"), ["words"], "accuracy"),

@@ -11,13 +11,13 @@ import psutil
 from scipy import sparse
 
 import graphval as gv
-from graphval.attributes import Attribute
-from graphval.bounds.check import LEVEL, check_assumption
+from graphval.bounds.assumption.check import LEVEL, check_assumption
 from graphval.bounds.holdout import holdout_bound
 from graphval.classifiers.wvrn import Wvrn
-from tests.coverage import fails_too_often
-from tests.networks import real_network, showing, uniform_sample
-from tests.sampling import designed, errors_of, ring_network, snowball, weighted_sample, with_leads
+from graphval.network.attributes import Attribute
+from simulations.coverage import fails_too_often
+from simulations.networks import real_network, showing, uniform_sample
+from simulations.sampling import designed, errors_of, ring_network, snowball, weighted_sample, with_leads
 
 
 def power():

@@ -6,8 +6,8 @@ import numpy as np
 
 from graphval.bounds.holdout import draw_from_strata, holdout_bound
 from graphval.classifiers.wvrn import Wvrn
-from tests.networks import real_network
-from tests.sampling import designed
+from simulations.networks import real_network
+from simulations.sampling import designed
 
 TRIALS = 200
 

@@ -15,13 +15,13 @@ import pandas as pd
 from scipy import stats
 
 import graphval as gv
+from graphval.base.parallel import map_jobs
 from graphval.classifiers.wvrn import Wvrn
 from graphval.evaluation import within
 from graphval.evaluation.metrics import METRICS
 from graphval.evaluation.runner import Experiment
-from graphval.links import Links
-from graphval.parallel import map_jobs
-from tests.coverage import fails_too_often
+from graphval.network.links import Links
+from simulations.coverage import fails_too_often
 
 LEVEL = 0.05
 SIZE = 600

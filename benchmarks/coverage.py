@@ -4,8 +4,8 @@ import sys
 import time
 from itertools import groupby
 
-from tests.coverage import fails_too_often
-from tests.scenarios import BLACK_BOX, CONTROLS, DELTA, HOLDOUTS, SEARCHES, cells, run_cell
+from simulations.coverage import fails_too_often
+from simulations.scenarios import BLACK_BOX, CONTROLS, DELTA, HOLDOUTS, SEARCHES, cells, run_cell
 
 METHODS = (*HOLDOUTS, *SEARCHES, BLACK_BOX)
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from graphval.bounds.holdout import holdout_bound
-from graphval.bounds.worst_likely import estimated_seconds, worst_likely_bound
+from graphval.bounds.worst_likely.bound import estimated_seconds, worst_likely_bound
 from graphval.classifiers.vote import Vote
-from tests.networks import real_network
-from tests.sampling import errors_of, paper_network, paper_split
+from simulations.networks import real_network
+from simulations.sampling import errors_of, paper_network, paper_split
 
 WORKING = (4, 8, 16, 24, 32, 48, 64, 96)
 TRIALS = 30

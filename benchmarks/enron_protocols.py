@@ -6,7 +6,7 @@ python -m benchmarks.enron_protocols [--plot docs/images/enron-protocols.png]
 import argparse
 
 import graphval as gv
-from tests.networks import real_network
+from simulations.networks import real_network
 
 PROTOCOLS = ["balanced", "fixed-train", "unlabel-test-all", "unlabel-test-heldout"]
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from graphval.bounds.holdout import holdout_bound
 from graphval.classifiers.wvrn import Wvrn
-from tests.coverage import fails_too_often
-from tests.networks import real_network, showing, uniform_sample
+from simulations.coverage import fails_too_often
+from simulations.networks import real_network, showing, uniform_sample
 
 DELTA = 0.05
 

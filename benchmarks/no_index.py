@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.scale import timed
 from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
-from tests.graphs import PAPER, put_papers, users_state
+from simulations.graphs import PAPER, put_papers, users_state
 
 
 def main():

@@ -5,10 +5,10 @@ import time
 
 import numpy as np
 
-from graphval.bounds.enumeration import Enumeration
-from graphval.bounds.worst_likely import estimated_seconds, worst_likely_bound
+from graphval.bounds.worst_likely.bound import estimated_seconds, worst_likely_bound
+from graphval.bounds.worst_likely.enumeration import Enumeration
 from graphval.classifiers.vote import Vote
-from tests.sampling import BlackBoxVote, paper_network, paper_split, random_case
+from simulations.sampling import BlackBoxVote, paper_network, paper_split, random_case
 
 CASES = 600
 SETTINGS = {"delta": 0.1, "splits": 200, "parts": 1}

@@ -6,10 +6,10 @@ from itertools import product
 
 import numpy as np
 
-from graphval.bounds.worst_likely import worst_likely_bound
+from graphval.bounds.worst_likely.bound import worst_likely_bound
 from graphval.classifiers.vote import Vote
-from tests.coverage import fails_too_often
-from tests.sampling import errors_of, paper_network, paper_split
+from simulations.coverage import fails_too_often
+from simulations.sampling import errors_of, paper_network, paper_split
 
 DELTAS = (0.1, 0.2, 0.3)
 PAPER = {  # bound minus true error rate, by (splits, parts), for each delta

@@ -7,43 +7,43 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graphval.auditing import draw_audit as draw_audit
-    from graphval.classification import classify as classify
+    from graphval.base.errors import DatabaseError as DatabaseError
+    from graphval.base.errors import GraphvalError as GraphvalError
+    from graphval.base.errors import InputError as InputError
     from graphval.classifiers.checks import check_classifier as check_classifier
     from graphval.classifiers.protocol import Inference as Inference
-    from graphval.errors import DatabaseError as DatabaseError
-    from graphval.errors import GraphvalError as GraphvalError
-    from graphval.errors import InputError as InputError
     from graphval.evaluation.compare import compare as compare
     from graphval.evaluation.evaluate import evaluate as evaluate
-    from graphval.files.generate import generate as generate
-    from graphval.jobs.running import run_job as run_job
-    from graphval.network import Network as Network
-    from graphval.network import View as View
-    from graphval.saved.replay import replay as replay
-    from graphval.store.database import connect as connect
-    from graphval.store.task import Task as Task
-    from graphval.validation import validate as validate
+    from graphval.network.snapshot import Network as Network
+    from graphval.network.snapshot import View as View
+    from graphval.network.task import Task as Task
+    from graphval.predict.classify import classify as classify
+    from graphval.predict.validate import validate as validate
+    from graphval.synthetic.generate import generate as generate
+    from graphval.workflows.database import connect as connect
+    from graphval.workflows.drawing import draw_audit as draw_audit
+    from graphval.workflows.jobs import run_job as run_job
+    from graphval.workflows.replay import replay as replay
 
 # Imported on first use, so that `graphval --help` loads no numerical library.
 _HOMES = {
-    "DatabaseError": "errors",
-    "GraphvalError": "errors",
+    "DatabaseError": "base.errors",
+    "GraphvalError": "base.errors",
     "Inference": "classifiers.protocol",
-    "InputError": "errors",
-    "Network": "network",
-    "Task": "store.task",
-    "View": "network",
+    "InputError": "base.errors",
+    "Network": "network.snapshot",
+    "Task": "network.task",
+    "View": "network.snapshot",
     "check_classifier": "classifiers.checks",
-    "classify": "classification",
-    "validate": "validation",
+    "classify": "predict.classify",
+    "validate": "predict.validate",
     "compare": "evaluation.compare",
-    "connect": "store.database",
-    "draw_audit": "auditing",
-    "run_job": "jobs.running",
-    "replay": "saved.replay",
+    "connect": "workflows.database",
+    "draw_audit": "workflows.drawing",
+    "run_job": "workflows.jobs",
+    "replay": "workflows.replay",
     "evaluate": "evaluation.evaluate",
-    "generate": "files.generate",
+    "generate": "synthetic.generate",
 }
 __all__ = list(_HOMES)
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
-from graphval import progress
+from graphval.base import progress
 from graphval.server.java import Release
 from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
@@ -58,7 +58,7 @@ def home(monkeypatch, tmp_path_factory):
 @pytest.fixture(scope="session")
 def release(request):
     if request.config.getoption("--newest-neo4j"):
-        from benchmarks.newest_neo4j import NEWEST
+        from simulations.newest_neo4j import NEWEST
 
         return NEWEST
     return Release()

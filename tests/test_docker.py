@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import graphval as gv
-from graphval.files.generate import generate
-from tests.graphs import put_papers, written
+from graphval.synthetic.generate import generate
+from simulations.graphs import put_papers, written
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples" / "scheduling"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import norm
 
-from graphval.arrays import Floats, Ints, Mask
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.progress import stage
+from graphval.base.randomness import stream
 from graphval.bounds.per_class import ClassBound, Flagging, share_of
 from graphval.bounds.strata import Sample, plan_pools
 from graphval.classifiers.protocol import Classifier, Model, Prediction, fit_on_all, predict
-from graphval.network import Network
-from graphval.progress import stage
-from graphval.randomness import stream
+from graphval.network.snapshot import Network
 
 _MOST_BANDS = 16
 

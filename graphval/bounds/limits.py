@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from graphval.errors import InputError, require_between, require_count
+from graphval.base.errors import InputError, require_between, require_count
 
 # Each limit's option, and the figure that it limits.
 LIMITED = {

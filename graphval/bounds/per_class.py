@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.arrays import Mask
+from graphval.base.arrays import Mask
 from graphval.classifiers.protocol import Prediction
-from graphval.network import View
+from graphval.network.snapshot import View
 
 
 @dataclass(frozen=True)

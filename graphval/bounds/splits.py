@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from graphval.arrays import Floats, Ints, Mask
-from graphval.compiled import kernel
-from graphval.design import Design
-from graphval.errors import InputError, some
-from graphval.memory import require_memory
-from graphval.network import Network
-from graphval.randomness import stream
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.compiled import kernel
+from graphval.base.errors import InputError, some
+from graphval.base.memory import require_memory
+from graphval.base.randomness import stream
+from graphval.network.design import Design
+from graphval.network.snapshot import Network
 
 # A user's own design: it runs the labelling process afresh, and returns the keys of the nodes left unlabelled.
 Sampler: TypeAlias = Callable[[np.random.Generator], Iterable[Any]]

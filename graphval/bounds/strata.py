@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Mask
+from graphval.base.arrays import Floats, Ints, Mask
 from graphval.bounds.tail import most_marked, most_marked_pooled
 
 _NOMINAL_RATE = 0.1  # plans are compared at this share of marked nodes, since they may not look at the real one

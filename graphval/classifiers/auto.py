@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Mask
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.memory import require_memory
+from graphval.base.progress import stage
 from graphval.classifiers.blend import Blend, evidence, fit_weights, scores
 from graphval.classifiers.candidates import FOLDS, candidates, folds_to_run
 from graphval.classifiers.estimators import one_thread
@@ -14,9 +16,7 @@ from graphval.classifiers.protocol import Classifier, Inference, Model, name_of
 from graphval.classifiers.reach import reachable
 from graphval.classifiers.smooth import Smooth
 from graphval.classifiers.wvrn import Wvrn
-from graphval.memory import require_memory
-from graphval.network import View
-from graphval.progress import stage
+from graphval.network.snapshot import View
 
 _MIN_EXAMPLES = 20
 _MIN_WEIGHT = 0.05

@@ -5,7 +5,7 @@ from scipy import special
 from sklearn.base import BaseEstimator
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
-from graphval.arrays import Floats, Ints
+from graphval.base.arrays import Floats, Ints
 from graphval.classifiers.encoding import Table
 
 

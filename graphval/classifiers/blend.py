@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from graphval.arrays import Floats, Ints
+from graphval.base.arrays import Floats, Ints
 from graphval.classifiers.prior import PriorModel
 from graphval.classifiers.protocol import Inference, Model
 from graphval.classifiers.reach import reachable
-from graphval.network import View
+from graphval.network.snapshot import View
 
 _DOUBT = 0.05  # the chance that a classifier is talking nonsense, which keeps it from ruling a class out
 _WEIGHT_PENALTY = 2.0

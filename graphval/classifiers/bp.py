@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints
-from graphval.classes import UNKNOWN, recode
+from graphval.base.arrays import Floats, Ints
+from graphval.base.compiled import kernel
+from graphval.base.memory import require_memory
+from graphval.base.progress import stage
 from graphval.classifiers.estimators import quick_logistic
 from graphval.classifiers.features import OWN_ATTRIBUTES
 from graphval.classifiers.learner import Learner, LearnerModel
@@ -13,10 +15,8 @@ from graphval.classifiers.neighbours import position
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
 from graphval.classifiers.reach import reachable
-from graphval.compiled import kernel
-from graphval.memory import require_memory
-from graphval.network import View
-from graphval.progress import stage
+from graphval.network.classes import UNKNOWN, recode
+from graphval.network.snapshot import View
 
 _RESTLESS = 0.005
 

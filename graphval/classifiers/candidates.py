@@ -7,7 +7,7 @@ from graphval.classifiers.learner import Learner
 from graphval.classifiers.protocol import Classifier
 from graphval.classifiers.smooth import Smooth
 from graphval.classifiers.wvrn import Wvrn
-from graphval.network import View
+from graphval.network.snapshot import View
 
 FOLDS = 5
 _ENOUGH_TESTED = 10_000  # examples, to set a few weights

@@ -7,9 +7,9 @@ also throws away a useful prior, so the labelled nodes decide.
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints
-from graphval.compiled import kernel, prefetch
-from graphval.links import Links
+from graphval.base.arrays import Floats, Ints
+from graphval.base.compiled import kernel, prefetch
+from graphval.network.links import Links
 
 _MOST_TESTED = 20_000
 _FIRST_DEVIATION, _FULL_DEVIATION = 1.0, 3.0

@@ -9,13 +9,13 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from graphval.arrays import Ints
-from graphval.classes import Class
+from graphval.base.arrays import Ints
+from graphval.base.randomness import stream
 from graphval.classifiers.decision import Decided
 from graphval.classifiers.protocol import Classifier, Model, Prediction, name_of, predict
 from graphval.classifiers.registry import ClassifierOptions, resolve
-from graphval.network import Network, View
-from graphval.randomness import stream
+from graphval.network.classes import Class
+from graphval.network.snapshot import Network, View
 
 _SEED = 7
 _CLASSES = ("a", "b", "c")

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Mask
-from graphval.classes import UNKNOWN
+from graphval.base.arrays import Floats, Ints, Mask
 from graphval.classifiers.protocol import most_probable
-from graphval.network import View
+from graphval.network.classes import UNKNOWN
+from graphval.network.snapshot import View
 
 _SCALINGS = 10
 

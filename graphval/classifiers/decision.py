@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints
-from graphval.classes import Class, Classes, find_class
+from graphval.base.arrays import Floats, Ints
+from graphval.base.errors import InputError
 from graphval.classifiers.protocol import Classifier, Inference, Model, _check, most_probable, name_of
-from graphval.errors import InputError
-from graphval.network import View
+from graphval.network.classes import Class, Classes, find_class
+from graphval.network.snapshot import View
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphval.arrays import Floats, Ints, Mask, Sparse
-from graphval.attributes import Attribute
-from graphval.memory import require_memory
-from graphval.network import View
-from graphval.progress import log
+from graphval.base.arrays import Floats, Ints, Mask, Sparse
+from graphval.base.memory import require_memory
+from graphval.base.progress import log
+from graphval.network.attributes import Attribute
+from graphval.network.snapshot import View
 
 MAX_VOCABULARY = 10_000
 # A text or a vector is scaled to about this length, so that one penalty suits it and single numbers alike.

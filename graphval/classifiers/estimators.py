@@ -11,12 +11,12 @@ import numpy as np
 from scipy import sparse, special
 from threadpoolctl import ThreadpoolController
 
-from graphval.arrays import Floats, Ints
+from graphval.base.arrays import Floats, Ints
+from graphval.base.errors import InputError
+from graphval.base.memory import require_memory
+from graphval.base.progress import log
+from graphval.base.randomness import stream
 from graphval.classifiers.encoding import Table
-from graphval.errors import InputError
-from graphval.memory import require_memory
-from graphval.progress import log
-from graphval.randomness import stream
 
 _NARROW = 64  # up to this many sparse columns, a dense matrix is faster for every estimator
 _CELLS_PER_BLOCK = 20_000_000

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Mask, Sparse
+from graphval.base.arrays import Floats, Ints, Mask, Sparse
+from graphval.base.memory import require_memory
 from graphval.classifiers.encoding import Encoding, Table
 from graphval.classifiers.neighbours import Aggregates, Channel, LinkedNeighbours, Neighbours
-from graphval.memory import require_memory
-from graphval.network import View
+from graphval.network.snapshot import View
 
 # Columns for one type or direction repeat the totals with less data. Scaled down, they cost a linear model more.
 _DETAIL = 0.5

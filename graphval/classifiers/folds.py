@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphval.arrays import Ints
-from graphval.network import View
+from graphval.base.arrays import Ints
+from graphval.network.snapshot import View
 
 
 def at_most(size: int, view: View, examples: Ints, seed: int) -> Ints:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Mask
-from graphval.classes import UNKNOWN, recode
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.progress import stage
 from graphval.classifiers.collective import Collective, Estimate, Update, keeping_shares
 from graphval.classifiers.encoding import Encoding
 from graphval.classifiers.estimators import Fitted, fit_estimator
@@ -15,8 +15,8 @@ from graphval.classifiers.folds import at_most, deal
 from graphval.classifiers.neighbours import Aggregates, LinkedNeighbours, Neighbours
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
-from graphval.network import View
-from graphval.progress import stage
+from graphval.network.classes import UNKNOWN, recode
+from graphval.network.snapshot import View
 
 _ROWS_PER_BLOCK = 30_000
 _NEARLY_ALL, _FEW, _THINNED = 0.95, 1 / 3, (0.0, 0.15)  # shares of nodes whose class is shown

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Sparse
-from graphval.compiled import in_threads, kernel
-from graphval.links import Links
+from graphval.base.arrays import Floats, Ints, Sparse
+from graphval.base.compiled import in_threads, kernel
+from graphval.network.links import Links
 
 _CELLS_PER_BLOCK = 400_000
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from graphval.base.errors import InputError, suggest
 from graphval.classifiers.parameters import require_known
-from graphval.errors import InputError, suggest
 
 
 def imported(path: str) -> Any:

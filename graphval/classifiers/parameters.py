@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
-from graphval.errors import InputError, suggest
+from graphval.base.errors import InputError, suggest
 
 S = TypeVar("S")
 

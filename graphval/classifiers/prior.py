@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Mask
-from graphval.classes import Classes, merged, recode
+from graphval.base.arrays import Floats, Ints, Mask
 from graphval.classifiers.protocol import Inference
-from graphval.network import View
+from graphval.network.classes import Classes, merged, recode
+from graphval.network.snapshot import View
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,11 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Mask
-from graphval.classes import Classes, recode
-from graphval.errors import InputError, some
-from graphval.network import View
-from graphval.progress import stage
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.errors import InputError, some
+from graphval.base.progress import stage
+from graphval.network.classes import Classes, recode
+from graphval.network.snapshot import View
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphval.arrays import Ints, Mask
-from graphval.compiled import kernel
-from graphval.links import Links
+from graphval.base.arrays import Ints, Mask
+from graphval.base.compiled import kernel
+from graphval.network.links import Links
 
 
 def reachable(links: Links, sources: Mask) -> Mask:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
-from graphval.classes import Class, Classes
+from graphval.base.errors import InputError, require_choice, some, suggest
 from graphval.classifiers import estimators, own
 from graphval.classifiers.auto import Auto
 from graphval.classifiers.bp import BeliefPropagation
@@ -19,7 +19,7 @@ from graphval.classifiers.protocol import Classifier, name_of
 from graphval.classifiers.smooth import Smooth
 from graphval.classifiers.vote import Vote
 from graphval.classifiers.wvrn import Wvrn
-from graphval.errors import InputError, require_choice, some, suggest
+from graphval.network.classes import Class, Classes
 
 _METHODS: dict[str, Callable[[], Classifier]] = {
     "auto": Auto,

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from graphval.arrays import Floats, Ints, Mask, Sparse
-from graphval.classes import UNKNOWN, recode
+from graphval.base.arrays import Floats, Ints, Mask, Sparse
+from graphval.base.memory import require_memory
+from graphval.base.progress import stage
 from graphval.classifiers import estimators
 from graphval.classifiers.encoding import Encoding, Table
 from graphval.classifiers.features import row_shares
@@ -14,10 +15,9 @@ from graphval.classifiers.folds import at_most
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
 from graphval.classifiers.reach import reachable
-from graphval.links import Links
-from graphval.memory import require_memory
-from graphval.network import View
-from graphval.progress import stage
+from graphval.network.classes import UNKNOWN, recode
+from graphval.network.links import Links
+from graphval.network.snapshot import View
 
 _MAX_CELLS = 20_000_000  # of the examples' smoothed attributes, which are nearly dense
 _COLUMNS_PER_BLOCK = 2000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from graphval.arrays import Ints, Sparse
-from graphval.classes import Classes, merged, recode
+from graphval.base.arrays import Ints, Sparse
 from graphval.classifiers.protocol import Inference
-from graphval.links import Links
-from graphval.network import View
+from graphval.network.classes import Classes, merged, recode
+from graphval.network.links import Links
+from graphval.network.snapshot import View
 
 
 def vote_weights(links: Links) -> Sparse:

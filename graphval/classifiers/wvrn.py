@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Sparse
+from graphval.base.arrays import Floats, Ints, Sparse
+from graphval.base.compiled import in_threads, kernel, prefetch
 from graphval.classifiers.centring import centred
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
 from graphval.classifiers.reach import reachable
-from graphval.compiled import in_threads, kernel, prefetch
-from graphval.network import View
+from graphval.network.snapshot import View
 
 _LINKS_PER_BLOCK = 250_000
 _LINKS_AHEAD = 48  # a sweep waits on memory, so it asks for a neighbour this long before it needs it

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from graphval.base.errors import InputError
 from graphval.cli import options as shared
 from graphval.cli.command import command
 from graphval.cli.output import emit
 from graphval.cli.task_options import TaskOptions
-from graphval.errors import InputError
 
 app = typer.Typer(help="Bound the errors by having people check a random sample.", no_args_is_help=True)
 
@@ -38,10 +38,10 @@ def draw(
     as_json: shared.AsJson = False,
 ) -> None:
     """Freeze predictions, and draw the sample for people to check."""
-    from graphval.auditing import draw_audit
     from graphval.files.writing import check_writable, write_table
     from graphval.report.terminal import say
     from graphval.store import records
+    from graphval.workflows.drawing import draw_audit
 
     if (run is None) == (predictions is None):
         raise InputError("Give either --run, or --predictions with the task options.")

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+from graphval.base.errors import InputError
 from graphval.cli import options as shared
 from graphval.cli.output import check_outputs, deliver
 from graphval.cli.task_options import TaskOptions
-from graphval.errors import InputError
 
 
 def classify(
@@ -31,7 +31,7 @@ def classify(
     as_json: shared.AsJson = False,
 ) -> None:
     """Predict the unknown classes, with no bound on the errors."""
-    from graphval.store.task_file import read_task
+    from graphval.network.task_file import read_task
 
     if in_database and train_on is not None:
         raise InputError("--in-database learns from the task's own nodes, so it cannot use --train-on. Leave one out.")
@@ -45,8 +45,8 @@ def classify(
         **model.keywords(),
     }
     with connection.connect() as db:
-        from graphval.store.in_database import classify_in_database
-        from graphval.store.pipeline import classify_task
+        from graphval.workflows.in_database import classify_in_database
+        from graphval.workflows.pipeline import classify_task
 
         if in_database:
             outcome = classify_in_database(db._connection, where, **settings, write=write, add_labels=add_labels)

@@ -12,8 +12,8 @@ from typing import Any
 
 import typer
 
-from graphval import progress
-from graphval.errors import describe, exit_code
+from graphval.base import progress
+from graphval.base.errors import describe, exit_code
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:

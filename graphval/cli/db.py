@@ -4,8 +4,8 @@ import os
 
 import typer
 
+from graphval.base.progress import log
 from graphval.cli.command import command
-from graphval.progress import log
 
 
 def start() -> None:

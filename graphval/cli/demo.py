@@ -8,11 +8,11 @@ from graphval.cli.output import emit
 
 def demo(seed: Seed = 0, as_json: AsJson = False) -> None:
     """Find fraud in a generated network on the local server, and compare the guarantee with the truth."""
-    from graphval.demo import TASK, run_demo
     from graphval.server.local import LocalServer
-    from graphval.store.browser import ready_queries
     from graphval.store.connection import Connection
-    from graphval.store.database import Database
+    from graphval.workflows.browser import ready_queries
+    from graphval.workflows.database import Database
+    from graphval.workflows.demo import TASK, run_demo
 
     with Database(Connection(LocalServer().start())) as db:  # never a configured server
         facts = run_demo(db._connection, seed)

@@ -58,11 +58,11 @@ def evaluate(
     import pandas as pd
 
     from graphval.evaluation.evaluate import evaluate as run
+    from graphval.evaluation.figure import check_figure
     from graphval.files.writing import check_writable, write_table
+    from graphval.network.task_file import read_task
     from graphval.report.evaluation import print_evaluation
-    from graphval.report.evaluation_figure import check_figure
-    from graphval.store.crossing import require_unlinked
-    from graphval.store.task_file import read_task
+    from graphval.store.read.crossing import require_unlinked
 
     test_task, training_task, options = task.task(), read_task(train_on) if train_on else None, model.keywords()
     if out:

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+from graphval.base.errors import some
 from graphval.cli import options as shared
 from graphval.cli.output import check_outputs, emit
 from graphval.cli.task_options import TaskOptions
-from graphval.errors import some
 
 
 def features(

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from graphval.base.errors import InputError
 from graphval.cli.options import AsJson, Seed
-from graphval.errors import InputError
 
 
 def generate(
@@ -27,7 +27,7 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Write a synthetic network as files, with every node's true class in a separate one."""
-    from graphval.files import generate as generator
+    from graphval.synthetic import generate as generator
 
     try:
         fractions = [float(share) for share in shares.split(",")] if shares else None

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from graphval import progress
+from graphval.base import progress
 from graphval.cli.options import AsJson, ConnectionOptions
 
 
@@ -18,7 +18,7 @@ def job(
     as_json: AsJson = False,
 ) -> None:
     """Validate one or more tasks unattended, with gates, plain logs and dated reports."""
-    from graphval.jobs.running import run_job
+    from graphval.workflows.jobs import run_job
 
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))

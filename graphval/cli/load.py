@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from graphval.base.errors import InputError
 from graphval.cli.options import AsJson, ConnectionOptions, in_panel
-from graphval.errors import InputError
 
 
 def _files(text: str, **settings: Any) -> Any:
@@ -63,7 +63,7 @@ def load(
     as_json: AsJson = False,
 ) -> None:
     """Load a network from files into Neo4j. A repeat does nothing, and an interrupted load resumes."""
-    from graphval.store.load import load as load_files
+    from graphval.store.load.run import load as load_files
 
     if edges and edges_alone:
         raise InputError("There are two files of links. Give one, and load the other afterwards with --edges.")

@@ -8,7 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from graphval.classifiers.registry import ClassifierOptions
-    from graphval.store.database import Database
+    from graphval.workflows.database import Database
 
 Seed = Annotated[int, typer.Option(min=0, help="The same data and seed give the same result.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
@@ -49,7 +49,7 @@ class ConnectionOptions:
     env_file: Annotated[Path | None, in_panel("Neo4j", "A file of NEO4J_* settings, such as Aura's.")] = None
 
     def connect(self) -> "Database":
-        from graphval.store.database import connect
+        from graphval.workflows.database import connect
 
         return connect(**vars(self))
 
@@ -94,7 +94,7 @@ def _pairs(option: str, texts: list[str] | None) -> dict[str, Any] | None:
     """NAME=VALUE texts as a mapping. A value is a Python literal where it reads as one, and otherwise text."""
     import ast
 
-    from graphval.errors import InputError
+    from graphval.base.errors import InputError
 
     pairs: dict[str, Any] = {}
     for text in texts or ():

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphval.errors import InputError
+from graphval.base.errors import InputError
 
 if TYPE_CHECKING:
-    from graphval.store.pipeline import Outcome
+    from graphval.workflows.pipeline import Outcome
 
 
 def emit(facts: dict[str, Any], as_json: bool, show: Callable[[dict[str, Any]], None]) -> None:
@@ -34,7 +34,7 @@ def deliver(outcome: "Outcome[Any]", out: Path | None, as_json: bool) -> None:
 
     result, facts = outcome
     if out is not None:
-        from graphval.files.predictions import write_predictions
+        from graphval.predict.outputs import write_predictions
 
         write_predictions(result, out)
     emit(facts, as_json, show_result)

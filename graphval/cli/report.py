@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from graphval.base.errors import InputError
 from graphval.cli.options import AsJson, ConnectionOptions
 from graphval.cli.output import emit
 from graphval.cli.runs import RunId
-from graphval.errors import InputError
 
 
 def report(

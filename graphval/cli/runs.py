@@ -54,7 +54,7 @@ def replay(
     """Recompute a run from its saved snapshot, with no database. Exits 1 if the result differs."""
     from graphval.report.terminal import say
     from graphval.report.wording import headline
-    from graphval.saved.replay import replay as replay_run
+    from graphval.workflows.replay import replay as replay_run
 
     replayed = replay_run(run)
 

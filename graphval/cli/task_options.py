@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from graphval.cli.options import in_panel
 
 if TYPE_CHECKING:
-    from graphval.store.task import Task
+    from graphval.network.task import Task
 
 Text = str | None
 Texts = list[str] | None
@@ -54,7 +54,7 @@ class TaskOptions:
         return {name: value for name, value in vars(self).items() if value not in (None, [])}
 
     def task(self) -> "Task":
-        from graphval.store.task_file import read_toml, task_from
+        from graphval.network.task_file import read_toml, task_from
 
         given = {name: value for name, value in self.given.items() if name != "config"}
         return task_from(read_toml(self.config) if self.config else {}, given, str(self.config))

@@ -52,7 +52,7 @@ def validate(
     settings = {"classifier": classifier, "delta": delta, "seed": seed, "positive": positive, "top": top}
     settings |= {"scheduler": scheduler, **vars(bound), **vars(limits), **model.keywords()}
     with connection.connect() as db:
-        from graphval.store.pipeline import validate_task
+        from graphval.workflows.pipeline import validate_task
 
         result, facts = validate_task(
             db._connection, where, settings, write=write, write_anyway=write_anyway, add_labels=add_labels

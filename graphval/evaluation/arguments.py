@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from graphval.classes import Class, find_class
-from graphval.errors import InputError, require_count
-from graphval.network import Network
+from graphval.base.errors import InputError, require_count
+from graphval.network.classes import Class, find_class
+from graphval.network.snapshot import Network
 
 MAX_FOLDS = 1000
 

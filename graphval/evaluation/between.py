@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from graphval.arrays import Sparse, frozen
-from graphval.attributes import Attribute
-from graphval.classes import merged, recode
-from graphval.design import Design
-from graphval.errors import InputError, some
+from graphval.base.arrays import Sparse, frozen
+from graphval.base.errors import InputError, some
 from graphval.evaluation.trial import Plan, Trial, evidence
 from graphval.evaluation.within import Rotation, require_a_fold_to_test
-from graphval.links import Links
-from graphval.network import Network
+from graphval.network.attributes import Attribute
+from graphval.network.classes import merged, recode
+from graphval.network.design import Design
+from graphval.network.links import Links
+from graphval.network.snapshot import Network
 
 USES = ("inference", "training", "validation")
 

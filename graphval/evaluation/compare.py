@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from graphval.arrays import Floats, Ints
-from graphval.classes import Class
-from graphval.classification import recordable
+from graphval.base.arrays import Floats, Ints
+from graphval.base.errors import InputError, require_choice, require_count
+from graphval.base.ids import new_id
+from graphval.base.parallel import map_jobs
+from graphval.base.randomness import stream
 from graphval.classifiers.prior import Prior
 from graphval.classifiers.protocol import Classifier, name_of
 from graphval.classifiers.registry import ClassifierOptions, require_classes, resolve
-from graphval.errors import InputError, require_choice, require_count
 from graphval.evaluation import arguments
 from graphval.evaluation.comparison import Comparison
 from graphval.evaluation.metrics import METRICS, TITLES, UndefinedError
@@ -25,10 +26,9 @@ from graphval.evaluation.runner import Experiment
 from graphval.evaluation.trial import Trial, evidence
 from graphval.evaluation.variance import from_test_nodes, from_training_pool
 from graphval.evaluation.within import Rotation, draw, require_a_fold_to_test
-from graphval.identity import new_id
-from graphval.network import Network
-from graphval.parallel import map_jobs
-from graphval.randomness import stream
+from graphval.network.classes import Class
+from graphval.network.snapshot import Network
+from graphval.predict.classify import recordable
 
 _LEAST_FOLD = 3  # nodes; a t-test on smaller folds means little
 _JACKKNIFE_SHARE = 0.5  # larger samples overlap too much to show how the choice of sample matters

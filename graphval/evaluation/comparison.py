@@ -7,7 +7,7 @@ import pandas as pd
 
 from graphval.evaluation.metrics import TITLES
 from graphval.evaluation.result import records
-from graphval.network import Network
+from graphval.network.snapshot import Network
 
 _KEYS = (
     *("run_id", "kind", "classifier", "against", "metric", "share", "level", "seed", "fingerprint", "settings"),

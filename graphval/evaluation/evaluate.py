@@ -8,21 +8,21 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from graphval.classes import Class
-from graphval.classification import recordable
+from graphval.base.errors import InputError, require_choice, require_count
+from graphval.base.ids import new_id
+from graphval.base.parallel import map_jobs
+from graphval.base.progress import log, stage
 from graphval.classifiers.prior import Prior
 from graphval.classifiers.protocol import Classifier, name_of
 from graphval.classifiers.registry import ClassifierOptions, require_classes, resolve, without_inference
-from graphval.errors import InputError, require_choice, require_count
 from graphval.evaluation import arguments, between, own_split, temporal, within
 from graphval.evaluation.result import Evaluation, tabulate
 from graphval.evaluation.runner import BASELINE, WITHOUT_INFERENCE, Experiment, run_trials
 from graphval.evaluation.trial import Plan, Trial, evenness
-from graphval.identity import new_id
-from graphval.network import Network
-from graphval.parallel import map_jobs
-from graphval.progress import log, stage
-from graphval.store.task import as_tuple
+from graphval.network.classes import Class
+from graphval.network.snapshot import Network
+from graphval.network.task import as_tuple
+from graphval.predict.classify import recordable
 
 PROTOCOLS = (*within.PROTOCOLS, "temporal", "between", "split")
 _SWEEP = tuple(tenths / 10 for tenths in range(1, 10))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.arrays import Floats, Ints, Mask
-from graphval.classes import Classes, as_text
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.network.classes import Classes, as_text
 
 _LEAST_PROBABILITY = 1e-15  # a true class given no chance at all would make the log loss infinite
 

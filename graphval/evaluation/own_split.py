@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from graphval.arrays import Mask
-from graphval.errors import InputError, some
+from graphval.base.arrays import Mask
+from graphval.base.errors import InputError, some
 from graphval.evaluation.trial import Plan, Trial, evidence
-from graphval.network import Network
+from graphval.network.snapshot import Network
 
 MAX_FOLDS = 100
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphval.classes import Class, Classes
+from graphval.evaluation.figure import save_figure
 from graphval.evaluation.metrics import METRICS
 from graphval.evaluation.runner import BASELINE, WITHOUT_INFERENCE
 from graphval.evaluation.within import LEAKY
-from graphval.network import Network
+from graphval.network.classes import Class, Classes
+from graphval.network.snapshot import Network
 
 _EVENNESS = ["least_tested", "most_tested", "unevenness"]
 _LEAKS = ["tested_and_trained", "hidden_neighbours_trained"]
@@ -64,9 +65,8 @@ class Evaluation:
 
     def plot(self, path: str | Path, metric: str = "auc") -> None:
         """Draw `metric` over the share labelled, a panel per protocol, as PNG, SVG or PDF."""
-        from graphval.report.evaluation_figure import save_figure
-
-        save_figure(self, Path(path), metric)
+        name = "chosen by validation" if "chosen" in self.trials else self.classifier
+        save_figure(self.summary, name, Path(path), metric)
 
 
 def records(table: "pd.DataFrame") -> list[dict[str, Any]]:

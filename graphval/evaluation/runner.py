@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from graphval.arrays import Mask
+from graphval.base.arrays import Mask
+from graphval.base.randomness import stream
 from graphval.classifiers.protocol import Classifier, Model, name_of, predict
 from graphval.evaluation.metrics import Answers, accuracy, all_metrics
 from graphval.evaluation.trial import Plan, Trial, leaks
-from graphval.network import Network, View
-from graphval.randomness import stream
+from graphval.network.snapshot import Network, View
 
 BASELINE = "baseline_"
 WITHOUT_INFERENCE = "without_inference_"

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from graphval.arrays import Array
-from graphval.errors import InputError
+from graphval.base.arrays import Array
+from graphval.base.errors import InputError
+from graphval.base.progress import log
+from graphval.base.randomness import stream
 from graphval.evaluation.trial import Plan, Trial, evidence
 from graphval.evaluation.within import draw
-from graphval.network import Network
-from graphval.progress import log
-from graphval.randomness import stream
+from graphval.network.snapshot import Network
 
 MAX_PERIODS = 1000
 

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from graphval.arrays import Ints, Mask
-from graphval.network import Network
+from graphval.base.arrays import Ints, Mask
+from graphval.network.snapshot import Network
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

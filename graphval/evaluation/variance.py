@@ -9,11 +9,11 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 
-from graphval.arrays import Floats, Ints, Sparse
+from graphval.base.arrays import Floats, Ints, Sparse
+from graphval.base.randomness import stream
 from graphval.classifiers.estimators import one_thread
-from graphval.links import Links
-from graphval.network import Network
-from graphval.randomness import stream
+from graphval.network.links import Links
+from graphval.network.snapshot import Network
 
 _REGIONS = 16
 _LARGEST_REGION = 1 / 8

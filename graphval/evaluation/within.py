@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from graphval.arrays import Floats, Mask
-from graphval.errors import InputError
+from graphval.base.arrays import Floats, Mask
+from graphval.base.errors import InputError
+from graphval.base.randomness import stream
 from graphval.evaluation.trial import Plan, Trial, evidence
-from graphval.network import Network
-from graphval.randomness import stream
+from graphval.network.snapshot import Network
 
 LEAKY = ("unlabel-test-all", "unlabel-test-heldout")
 PROTOCOLS = ("k-fold", "random", "overlapping", "balanced", "fixed-train", *LEAKY)

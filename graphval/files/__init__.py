@@ -1,1 +1,1 @@
-"""Reading, generating and exporting networks as files."""
+"""Reading and writing tables and graph files."""

@@ -7,11 +7,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphval.errors import InputError, some
+from graphval.base.errors import InputError, some
+from graphval.base.progress import log
 from graphval.files.lists import as_list
 from graphval.files.numbers import INTEGER, all_match, matches, possible_marks, to_integers, to_numbers, written_with
 from graphval.files.tables import Cells
-from graphval.progress import log
 
 TYPES = ("text", "integer", "number", "boolean", "tokens", "vector")
 

@@ -10,14 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphval.errors import InputError, suggest
+from graphval.base.errors import InputError, suggest
+from graphval.base.progress import stage
 from graphval.files.edge_table import EdgeTable, read_edge_table
 from graphval.files.headers import heading, position_of
 from graphval.files.layout import folded
 from graphval.files.node_table import NodeTable, read_node_table
 from graphval.files.opening import format_of
 from graphval.files.sources import Reading, Source, from_frame, keys_of
-from graphval.progress import stage
 
 _GRAPH_FORMATS = {".graphml": "GraphML", ".gexf": "GEXF", ".gml": "GML", ".xml": "XML"}
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from graphval.errors import InputError, some
+from graphval.base.errors import InputError, some
 from graphval.files.headers import find_ends, find_role, headed, heading, is_blank
 from graphval.files.numbers import all_match
 from graphval.files.opening import format_of

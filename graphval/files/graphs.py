@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 import networkx as nx
 import pandas as pd
 
-from graphval.errors import InputError
+from graphval.base.errors import InputError
+from graphval.base.progress import log
 from graphval.files.opening import decode, format_of, read_bytes
-from graphval.progress import log
 
 _MAX_BYTES = 10**9
 _MEMORY_PER_BYTE = 30

@@ -7,10 +7,10 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from graphval.errors import InputError
+from graphval.base.errors import InputError
+from graphval.base.progress import log
 from graphval.files.layout import folded
 from graphval.files.tables import Cells
-from graphval.progress import log
 
 MARKER = "gv_load"
 

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphval.classes import MAX_CLASSES, warn_of_lookalikes
-from graphval.errors import InputError, some, suggest
+from graphval.base.errors import InputError, some, suggest
+from graphval.base.progress import log
 from graphval.files.columns import type_of
 from graphval.files.headers import find_key, headed, heading
 from graphval.files.lists import as_vector
@@ -19,7 +19,7 @@ from graphval.files.numbers import PLAIN, to_integers
 from graphval.files.opening import format_of
 from graphval.files.sources import Reading, Source, cells_of, first_row, given_names, keys_of, properties_of
 from graphval.files.tables import Cells
-from graphval.progress import log
+from graphval.network.classes import MAX_CLASSES, warn_of_lookalikes
 
 _TOTALS = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from graphval.errors import InputError, some
-from graphval.memory import require_memory
+from graphval.base.errors import InputError, some
+from graphval.base.memory import require_memory
 
 MAX_BYTES = 8 * 10**9
 MAX_EXPANSION = 500

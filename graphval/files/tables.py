@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphval.arrays import Ints
-from graphval.errors import InputError, some
+from graphval.base.arrays import Ints
+from graphval.base.errors import InputError, some
+from graphval.base.memory import require_memory
 from graphval.files.layout import MAX_CELL, SEPARATORS, IsHeader, Layout, Row, find_layout, folded, split_rows
 from graphval.files.opening import decode, format_of, read_bytes
-from graphval.memory import require_memory
 
 MAX_COLUMNS = 20_000
 _MAX_LINE = 16 * MAX_CELL

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +9,10 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from graphval.errors import InputError
+from graphval.base.errors import InputError
+from graphval.base.paths import drafting
+from graphval.base.progress import stage
 from graphval.files.opening import format_of
-from graphval.progress import stage
 
 # Quotes already in front count too, or taking one off again would be ambiguous.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r\n])")
@@ -44,7 +44,6 @@ def write_table(frame: "pd.DataFrame", path: str | Path, *, protected: bool = Tr
             pd.DataFrame({name: _of_one_type(frame[name]) for name in frame}).to_parquet(draft, index=False)
         else:
             _write_text(frame, draft, protected)
-        draft.replace(path.resolve())
 
 
 def _write_text(frame: "pd.DataFrame", path: Path, protected: bool) -> None:
@@ -88,8 +87,8 @@ def _draft_of(path: Path) -> Iterator[Path]:
             raise InputError(f"Cannot write {path}: it is not a file. Name another.")
         if path.exists():
             path.open("ab").close()
-        with tempfile.TemporaryDirectory(prefix=".graphval-", dir=path.resolve().parent) as folder:
-            yield Path(folder, path.name)
+        with drafting(path) as draft:
+            yield draft
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. Name a file in a folder that exists and that you may "

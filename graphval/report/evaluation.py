@@ -8,11 +8,11 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from graphval.classes import as_text
 from graphval.evaluation.comparison import Comparison
 from graphval.evaluation.metrics import METRICS, TITLES
 from graphval.evaluation.result import Evaluation
 from graphval.evaluation.runner import BASELINE, WITHOUT_INFERENCE
+from graphval.network.classes import as_text
 
 _MOST_CLASSES = 20
 _MOST_NAMES = 4

@@ -3,11 +3,12 @@
 Each takes a result as its JSON object, so that a stored run reads as it did when it was made.
 """
 
-import math
-from collections.abc import Mapping
-from typing import Any
-
-Facts = Mapping[str, Any]
+from graphval.bounds.wording import Facts as Facts
+from graphval.bounds.wording import at_least as at_least
+from graphval.bounds.wording import at_most as at_most
+from graphval.bounds.wording import confidence as confidence
+from graphval.bounds.wording import headline as headline
+from graphval.bounds.wording import standout as standout
 
 REMEDIES = (
     "An audit gives a guarantee however the labels were chosen: run with --write, then `graphval audit draw`. "
@@ -22,35 +23,8 @@ LIMIT_NAMES = {
 }
 
 
-def at_most(rate: float) -> str:
-    """A percentage, rounded up so that a ceiling stays true."""
-    digits = 1 if rate >= 0.01 or rate == 0 else 2
-    return f"{math.ceil(round(rate * 10 ** (digits + 2), 6)) / 10**digits:.{digits}f}%"
-
-
-def at_least(rate: float) -> str:
-    """A percentage, rounded down so that a floor stays true."""
-    return f"{math.floor(round(rate * 1000, 6)) / 10:.1f}%"
-
-
-def confidence(delta: float) -> str:
-    digits = max(1, -1 - math.floor(math.log10(delta)))
-    return f"{math.floor(round((1 - delta) * 10 ** (digits + 2), 3)) / 10**digits:.12g}%"
-
-
 def class_name(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def headline(facts: Facts) -> str:
-    """One sentence for a run of `classify` or `validate`, or for a closed audit."""
-    if "max_errors" not in facts:
-        return f"Predicted the class of {facts['working']:,} nodes, with no bound on the errors."
-    count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions ({at_most(facts['max_error_rate'])})"
-    if not facts["guaranteed"]:
-        return f"No guarantee: as an estimate only, up to {count} are wrong, and the true number may be higher."
-    assumption = facts.get("assumption", "the audit's answers are right")
-    return f"At most {count} are wrong, with {confidence(facts['delta'])} confidence, provided that {assumption}."
 
 
 def per_class(facts: Facts) -> str | None:
@@ -153,15 +127,6 @@ def check_summary(facts: Facts) -> str:
         "The audit's bound does not depend on that." if facts["method"] == "audit" else "So there is no guarantee."
     )
     return f"The labels do not look like a random sample (p = {check['p_value']:.2g}). {matters}"
-
-
-def standout(check: Facts) -> str:
-    """The statistic that the assumption check objects to, and by how much."""
-    side = "above" if check["deviations"] > 0 else "below"
-    return (
-        f"What stands out is {check['statistic']}: {check['observed']:,.4g} where about {check['expected']:,.4g} is "
-        f"expected, {abs(check['deviations']):.1f} standard deviations {side}."
-    )
 
 
 def write_summary(written: Facts) -> str:

@@ -1,7 +1,6 @@
 """The file format: a NumPy `.npz` of plain arrays, with one JSON document that refers to them. Never a pickle."""
 
 import json
-import tempfile
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphval.arrays import Array, frozen
-from graphval.errors import InputError
+from graphval.base.arrays import Array, frozen
+from graphval.base.errors import InputError
+from graphval.base.paths import drafting
 
 FORMAT = 1
 
@@ -30,11 +30,8 @@ def write(path: Path, document: dict[str, Any]) -> None:
     text = json.dumps({"format": FORMAT} | document, default=set_aside)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, "draft.npz")
+        with drafting(path, 0o600) as draft:
             np.savez(draft, document=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
-            draft.chmod(0o600)
-            draft.replace(path)
     except OSError as error:
         raise InputError(f"Cannot save {path}: {error.strerror}. Free some space, or set GRAPHVAL_HOME.") from error
 

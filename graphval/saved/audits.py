@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from graphval.bounds.audit import Audit
-from graphval.errors import InputError
-from graphval.identity import is_id
-from graphval.paths import home
+from graphval.audits.fixed import Audit
+from graphval.base.errors import InputError
+from graphval.base.ids import is_id
+from graphval.base.paths import home
 from graphval.saved import archive, documents
 
 

@@ -3,12 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
-from graphval.attributes import Attribute
-from graphval.bounds.audit import Audit, Frozen
-from graphval.design import Design
-from graphval.links import Links
-from graphval.network import Network
-from graphval.store.task import Task
+from graphval.audits.fixed import Audit, Frozen
+from graphval.network.attributes import Attribute
+from graphval.network.design import Design
+from graphval.network.links import Links
+from graphval.network.snapshot import Network
+from graphval.network.task import Task
 
 Document = dict[str, Any]
 

@@ -6,13 +6,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from graphval.errors import InputError
-from graphval.identity import is_id
-from graphval.paths import home
-from graphval.progress import stage
-from graphval.results import Classification
+from graphval.base.errors import InputError
+from graphval.base.ids import is_id
+from graphval.base.paths import home
+from graphval.base.progress import stage
+from graphval.network.task import Task
+from graphval.predict.results import Classification
 from graphval.saved import archive, documents
-from graphval.store.task import Task
 
 _KEPT = 10
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from graphval.errors import DatabaseError
-from graphval.progress import log, stage
+from graphval.base.errors import DatabaseError
+from graphval.base.progress import log, stage
 
 _ATTEMPTS = 3
 

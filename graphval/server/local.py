@@ -12,11 +12,12 @@ import msgspec
 import psutil
 from filelock import FileLock
 
-from graphval import paths
-from graphval.errors import DatabaseError
-from graphval.progress import log, stage
+from graphval.base import paths
+from graphval.base.credentials import Credentials
+from graphval.base.errors import DatabaseError
+from graphval.base.paths import drafting
+from graphval.base.progress import log, stage
 from graphval.server.java import Installation, Release, cause_in, server_arguments
-from graphval.store.credentials import Credentials
 
 _START_SECONDS = 600  # recovery after a crash replays the transaction log
 _STOP_SECONDS = 120
@@ -140,11 +141,9 @@ class LocalServer:
             self._password()
             return
         # Takes its final name only once Neo4j knows it, so that an interrupted first start begins afresh.
-        draft = self._password_file.with_suffix(".new")
-        draft.touch(mode=0o600)
-        draft.write_text(secrets.token_hex(16) + "\n")
-        installation.set_initial_password(draft)
-        draft.replace(self._password_file)
+        with drafting(self._password_file, 0o600) as draft:
+            draft.write_text(secrets.token_hex(16) + "\n")
+            installation.set_initial_password(draft)
 
     def _password(self) -> str:
         if not self._password_file.exists():
@@ -161,9 +160,8 @@ class LocalServer:
             return _LastStart()
 
     def _save(self, start: _LastStart) -> None:
-        draft = self._record.with_suffix(".new")
-        draft.write_bytes(msgspec.json.encode(start))
-        draft.replace(self._record)
+        with drafting(self._record) as draft:
+            draft.write_bytes(msgspec.json.encode(start))
 
     def _said(self) -> str:
         return self._output.read_text(encoding="utf-8", errors="replace")

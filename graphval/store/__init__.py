@@ -1,1 +1,1 @@
-"""Everything that talks to Neo4j."""
+"""Everything that talks to Neo4j: Cypher in, values out."""

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
-from graphval.errors import DatabaseError, InputError
-from graphval.progress import stage
-from graphval.store.credentials import Credentials
+from graphval.base.credentials import Credentials
+from graphval.base.errors import DatabaseError, InputError
+from graphval.base.progress import stage
 
 T = TypeVar("T")
 Row = dict[str, Any]

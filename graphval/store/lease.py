@@ -10,7 +10,7 @@ from typing import Any, Self
 import neo4j
 import psutil
 
-from graphval.errors import DatabaseError
+from graphval.base.errors import DatabaseError
 from graphval.store.connection import Connection, RefusedError, Row, rows
 from graphval.store.queries import query
 

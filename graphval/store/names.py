@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from graphval.errors import InputError, suggest
+from graphval.base.errors import InputError, suggest
+from graphval.network.task import WRITTEN_PREFIX, Task
 from graphval.store.connection import Connection
 from graphval.store.queries import query
-from graphval.store.task import WRITTEN_PREFIX, Task
 
 OWN_LABEL_PREFIXES = ("Graphval", WRITTEN_PREFIX)
 

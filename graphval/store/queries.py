@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import jinja2
 
-from graphval.errors import InputError
+from graphval.base.errors import InputError
 
 
 def quote(name: object) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from graphval.errors import InputError, suggest
+from graphval.base.errors import InputError, suggest
+from graphval.network.task import Task, as_tuple
 from graphval.store.connection import Connection
 from graphval.store.queries import query
-from graphval.store.task import Task, as_tuple
 
 FORMAT = 1
 RUN, AUDIT = "GraphvalRun", "GraphvalAudit"

@@ -1,0 +1,1 @@
+"""The check that the labelled nodes look like the declared random sample."""

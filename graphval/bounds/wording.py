@@ -1,0 +1,43 @@
+"""The sentences that state a bound, rounded so that they stay true."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+Facts = Mapping[str, Any]
+
+
+def at_most(rate: float) -> str:
+    """A percentage, rounded up so that a ceiling stays true."""
+    digits = 1 if rate >= 0.01 or rate == 0 else 2
+    return f"{math.ceil(round(rate * 10 ** (digits + 2), 6)) / 10**digits:.{digits}f}%"
+
+
+def at_least(rate: float) -> str:
+    """A percentage, rounded down so that a floor stays true."""
+    return f"{math.floor(round(rate * 1000, 6)) / 10:.1f}%"
+
+
+def confidence(delta: float) -> str:
+    digits = max(1, -1 - math.floor(math.log10(delta)))
+    return f"{math.floor(round((1 - delta) * 10 ** (digits + 2), 3)) / 10**digits:.12g}%"
+
+
+def headline(facts: Facts) -> str:
+    """One sentence for a run of `classify` or `validate`, or for a closed audit."""
+    if "max_errors" not in facts:
+        return f"Predicted the class of {facts['working']:,} nodes, with no bound on the errors."
+    count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions ({at_most(facts['max_error_rate'])})"
+    if not facts["guaranteed"]:
+        return f"No guarantee: as an estimate only, up to {count} are wrong, and the true number may be higher."
+    assumption = facts.get("assumption", "the audit's answers are right")
+    return f"At most {count} are wrong, with {confidence(facts['delta'])} confidence, provided that {assumption}."
+
+
+def standout(check: Facts) -> str:
+    """The statistic that the assumption check objects to, and by how much."""
+    side = "above" if check["deviations"] > 0 else "below"
+    return (
+        f"What stands out is {check['statistic']}: {check['observed']:,.4g} where about {check['expected']:,.4g} is "
+        f"expected, {abs(check['deviations']):.1f} standard deviations {side}."
+    )

@@ -1,0 +1,56 @@
+"""The parts of the working nodes, and the splits that each part's real split is ranked among."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from graphval.base.arrays import Ints
+from graphval.bounds.splits import Sampler, comparison_splits, groups_of, sampled_splits
+from graphval.network.snapshot import Network
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Ranking:
+    """An assignment of classes to `part` is likely if `needed` comparison splits outrank the real one.
+
+    A split outranks it by making at least its errors plus the split's handicap.
+    """
+
+    part: Ints
+    working: Ints  # each comparison split's working nodes, a row each
+    handicaps: Ints  # 1 where the split loses a tie with the real one, else 0
+    needed: int
+
+    def winning_ties(self) -> "Ranking":
+        """The same, with every tie counted in favour of the assignment."""
+        return replace(self, handicaps=np.zeros_like(self.handicaps))
+
+
+def partition(network: Network, parts: int, rng: np.random.Generator) -> list[Ints]:
+    """The working nodes dealt out at random, so that each part's share of each cohort follows from counts alone."""
+    nodes = rng.permutation(np.flatnonzero(network.working))
+    nodes = nodes[np.argsort(groups_of(network.design, nodes), kind="stable")]
+    return [np.sort(nodes[at::parts]) for at in range(parts)]
+
+
+def draw_ranking(
+    network: Network,
+    part: Ints,
+    splits: int,
+    delta: float,
+    rng: np.random.Generator,
+    without_replacement: bool = False,
+    sampler: Sampler | None = None,
+) -> Ranking:
+    """The comparison splits, and the tie-breaks that every assignment shares."""
+    if sampler is None:
+        working = comparison_splits(network, part, splits - 1, rng, without_replacement)
+    else:
+        working = np.array(list(sampled_splits(network, sampler, splits - 1, rng)))
+    ties = rng.random(splits)
+    # The continuous rank is the number of splits below the real one plus a uniform fraction.
+    most_below = math.floor((1 - delta) * splits - rng.random())
+    return Ranking(
+        part=part, working=working, handicaps=(ties[1:] < ties[0]).astype(np.int64), needed=splits - 1 - most_below
+    )

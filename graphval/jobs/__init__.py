@@ -1,1 +1,0 @@
-"""Unattended jobs: a file of tasks, each validated, gated and reported."""

@@ -1,0 +1,88 @@
+"""From tables to a network: the one place where nodes are checked and ordered, whatever their source."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphval.base.arrays import Array, Ints, frozen
+from graphval.base.errors import InputError, some, suggest
+from graphval.network.attributes import read_attribute
+from graphval.network.classes import UNKNOWN, Class, encode_classes
+from graphval.network.design import read_design
+from graphval.network.keys import positions_of, sort_keys
+from graphval.network.links import Ends
+from graphval.network.task import as_tuple, refuse_leaks
+from graphval.network.times import to_times
+
+
+def read_nodes(
+    nodes: "pd.DataFrame",
+    *,
+    key: str,
+    target: str,
+    features: str | Sequence[str],
+    classes: Iterable[Class],
+    unknown: Class | Iterable[Class],
+    cohort: str | None,
+    working_probability: str | None,
+    scope: str | None,
+    time: str | None,
+) -> tuple[dict[str, Any], Ints]:
+    """A network's fields other than its links, and the row of `nodes` that each of its nodes came from."""
+    names = sorted(set(as_tuple(features)))
+    refuse_leaks(target, key, [*names, cohort, working_probability, scope])
+    if key not in nodes.columns and key == nodes.index.name:
+        nodes = nodes.reset_index()
+    keys, order = sort_keys(_column(nodes, key, "nodes"))
+
+    def column(name: str | None) -> Any:
+        return None if name is None else _column(nodes, name, "nodes").iloc[order].reset_index(drop=True)
+
+    declared = as_tuple(classes)
+    class_list, codes = encode_classes(column(target), as_tuple(unknown), declared)
+    return {
+        "keys": frozen(keys),
+        "classes": class_list,
+        "codes": frozen(codes),
+        "declared": bool(declared),
+        "design": read_design(codes != UNKNOWN, column(cohort), column(working_probability), column(scope)),
+        "attributes": {name: read_attribute(column(name)) for name in names},
+        "time": None if time is None else frozen(to_times(column(time))),
+    }, order
+
+
+def read_edges(edges: "pd.DataFrame", keys: Array, relationship: str | None, weight: str | None) -> dict[str, Ends]:
+    """The ends of each relationship type's links, as positions in `keys`."""
+    source, target = (_positions(_column(edges, end, "edges"), keys) for end in ("source", "target"))
+    weights = None if weight is None else to_weights(_column(edges, weight, "edges"))
+    if relationship is None:
+        return {"LINK": (source, target, weights)}
+    codes, names = pd.factorize(_column(edges, relationship, "edges"))
+    if (codes < 0).any():
+        raise InputError(f"{(codes < 0).sum():,} edges have no `{relationship}`. Give every edge a type.")
+    rows = {str(name): codes == code for code, name in enumerate(names)}
+    return {name: (source[at], target[at], None if weights is None else weights[at]) for name, at in rows.items()}
+
+
+def to_weights(values: Any) -> Any:
+    """Floats, with NaN for whatever is not a number."""
+    return pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(np.float64, na_value=np.nan)
+
+
+def _positions(ends: "pd.Series", keys: Array) -> Ints:
+    positions = positions_of(ends, keys)
+    if (positions < 0).any():
+        raise InputError(
+            f"{(positions < 0).sum():,} edges have a `{ends.name}` that is no node's key, such as "
+            f"{some(ends[positions < 0].unique(), 3)}. Add those nodes or drop those edges, and check that both "
+            "tables hold keys of one type."
+        )
+    return positions
+
+
+def _column(table: "pd.DataFrame", name: str, what: str) -> "pd.Series":
+    if name not in table.columns:
+        raise InputError(f"The {what} table has no column `{name}`.{suggest(name, table.columns)}")
+    return table[name]

@@ -1,0 +1,233 @@
+"""The immutable snapshot of a network, and the views of it that classifiers see."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphval.base.arrays import Array, Floats, Ints, Mask, frozen
+from graphval.base.randomness import node_uniforms
+from graphval.network.attributes import Attribute
+from graphval.network.classes import UNKNOWN, Class, Classes, recode
+from graphval.network.design import Design
+from graphval.network.frames import read_edges, read_nodes
+from graphval.network.keys import positions_of
+from graphval.network.links import Links
+from graphval.network.subgraph import to_frames
+from graphval.network.task import Task
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class View:
+    """What a classifier may see: no hidden class, no class list read from hidden nodes, no sampling design."""
+
+    keys: Array
+    links: Links
+    attributes: Mapping[str, Attribute]
+    classes: Classes
+    codes: Ints  # each node's position in `classes`, or -1 where its class is not shown
+    _key_hashes: Array
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def labelled(self) -> Mask:
+        shown: Mask = self.codes != UNKNOWN
+        return shown
+
+    def hiding(self, nodes: Ints | Mask) -> "View":
+        """This view with the classes of `nodes` hidden too. The class list stays."""
+        codes = self.codes.copy()
+        codes[nodes] = UNKNOWN
+        return replace(self, codes=frozen(codes))
+
+    def uniforms(
+        self, columns: int, seed: int, *purpose: str | int, nodes: Ints | Mask | slice = slice(None)
+    ) -> Floats:
+        """A row of uniform numbers per node, which depends only on its key, the seed and the purpose."""
+        return node_uniforms(self._key_hashes[nodes], columns, seed, *purpose)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Network:
+    """Nodes in key order, with their links, attributes, classes and sampling design.
+
+    Get one from `Network.from_frames` or `Database.snapshot`.
+    """
+
+    keys: Array
+    links: Links
+    classes: Classes
+    codes: Ints  # each node's position in `classes`, or -1
+    declared: bool  # whether `classes` was given, rather than read off the labelled nodes
+    design: Design
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    time: Array | None = None  # datetime64[s]
+    task: Task | None = None
+    notes: tuple[str, ...] = ()  # what was left out while reading
+
+    @staticmethod
+    def from_frames(
+        nodes: "pd.DataFrame",
+        edges: "pd.DataFrame | None" = None,
+        *,
+        key: str = "id",
+        target: str,
+        features: str | Sequence[str] = (),
+        classes: Iterable[Class] = (),
+        unknown: Class | Iterable[Class] = (),
+        cohort: str | None = None,
+        working_probability: str | None = None,
+        scope: str | None = None,
+        time: str | None = None,
+        relationship: str | None = None,
+        weight: str | None = None,
+        default_weight: float | None = None,
+        direction: str = "undirected",
+        count_once: bool = False,
+    ) -> "Network":
+        """A network from two tables. `edges` has the columns `source` and `target`, which hold keys.
+
+        `relationship` and `weight` name columns of `edges`; the other names are columns of `nodes`.
+        """
+        parts, _ = read_nodes(
+            nodes,
+            key=key,
+            target=target,
+            features=features,
+            classes=classes,
+            unknown=unknown,
+            cohort=cohort,
+            working_probability=working_probability,
+            scope=scope,
+            time=time,
+        )
+        ends = {} if edges is None else read_edges(edges, parts["keys"], relationship, weight)
+        links = Links.build(
+            len(parts["keys"]), ends, direction=direction, count_once=count_once, default_weight=default_weight
+        )
+        return Network(**parts, links=links)
+
+    @staticmethod
+    def from_subgraph(
+        subgraph: Any,
+        *,
+        key: str = "id",
+        target: str,
+        node_label: str | None = None,
+        relationship: str | Sequence[str] = (),
+        weight: str | None = None,
+        **options: Any,
+    ) -> "Network":
+        """A network from a `py2neo.Subgraph`, or from its nodes with `node_label` and links of some types.
+
+        The other options are those of `from_frames`, and name properties.
+        """
+        nodes, edges = to_frames(subgraph, key, node_label, relationship, weight)
+        weight = None if weight is None else "weight"
+        return Network.from_frames(nodes, edges, key=key, target=target, relationship="type", weight=weight, **options)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Network of {len(self):,} nodes and {self.links.count:,} links: {self.labelled.sum():,} labelled, "
+            f"{self.working.sum():,} working, {len(self.classes)} classes>"
+        )
+
+    @property
+    def known(self) -> Mask:
+        """Nodes with a class, in scope or not."""
+        known: Mask = self.codes != UNKNOWN
+        return known
+
+    @property
+    def labelled(self) -> Mask:
+        """Nodes in scope with a class."""
+        return self.known & self.design.scope
+
+    @property
+    def working(self) -> Mask:
+        """Nodes in scope without one."""
+        return ~self.known & self.design.scope
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of everything that can change a result, prefixed with the version of its recipe."""
+        digest = hashlib.sha256()
+        for part in self._contents():
+            if isinstance(part, np.ndarray) and part.dtype != object:
+                digest.update(f"{part.dtype.str}{part.shape}".encode())
+                digest.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+            else:
+                digest.update(json.dumps(part.tolist() if isinstance(part, np.ndarray) else part).encode())
+        return f"v1:{digest.hexdigest()[:32]}"
+
+    def view(self, shown: Mask | None = None) -> View:
+        """What a classifier sees when only the classes of the `shown` nodes are visible (default: all)."""
+        codes = self.codes if shown is None else np.where(shown, self.codes, UNKNOWN)
+        classes = self.classes
+        if not self.declared:
+            counts = np.bincount(codes[codes != UNKNOWN], minlength=len(classes))
+            classes = tuple(value for value, count in zip(classes, counts, strict=True) if count)
+        return View(
+            keys=self.keys,
+            links=self.links,
+            attributes=self.attributes,
+            classes=classes,
+            codes=frozen(recode(codes, self.classes, classes)),
+            _key_hashes=self._key_hashes,
+        )
+
+    def _with_codes(self, codes: Ints) -> "Network":
+        """The same network with other classes known, sharing everything else."""
+        network = replace(self, codes=frozen(codes.astype(np.int32)))
+        vars(network)["_key_hashes"] = self._key_hashes
+        return network
+
+    def _among(self, kept: Mask) -> "Network":
+        """The kept nodes and the links between them."""
+        return replace(
+            self,
+            keys=frozen(self.keys[kept]),
+            links=self.links.among(kept),
+            codes=frozen(self.codes[kept]),
+            design=self.design.of(kept),
+            attributes={name: attribute.of(kept) for name, attribute in self.attributes.items()},
+            time=None if self.time is None else self.time[kept],
+        )
+
+    def _positions(self, keys: Any) -> Ints:
+        """Where each key is, or -1."""
+        return positions_of(keys, self.keys)
+
+    @cached_property
+    def _key_hashes(self) -> Array:
+        keys = self.keys.astype(str).astype(object) if _mixes_types(self.keys) else self.keys
+        return frozen(np.asarray(pd.util.hash_array(keys, categorize=False)))
+
+    def _contents(self) -> Iterable[Any]:
+        design, links = self.design, self.links
+        yield from (self.keys, self.classes, self.codes, self.declared, self.time)
+        yield from (design.scope, design.cohorts, design.cohort_names, design.working_probability)
+        yield from (links.direction, links.count_once)
+        for name, matrix in links.by_type.items():
+            yield from (name, *_parts(matrix))
+        for name, attribute in self.attributes.items():
+            yield from (name, attribute.kind, attribute.names)
+            yield from _parts(attribute.values) if attribute.kind == "tokens" else [attribute.values]
+
+
+def _mixes_types(keys: Array) -> bool:
+    return bool(keys.dtype == object and len(keys) and not isinstance(keys[0], str))
+
+
+def _parts(matrix: Any) -> tuple[Array, ...]:
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data

@@ -1,0 +1,83 @@
+"""Tasks and other settings from TOML files, named as the options are."""
+
+import dataclasses
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from graphval.base.errors import InputError, suggest
+from graphval.network.task import REPEATABLE, Task
+
+T = TypeVar("T")
+
+_ALIASES = {"class": "classes", "parameter": "parameters", "features": "feature", "relationships": "relationship"}
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Put text in straight quotes, Windows paths in single quotes, "
+            "and write numbers as 0.05 and booleans as true."
+        ) from error
+
+
+def read_task(path: str | Path) -> Task:
+    return task_from(read_toml(Path(path)), {}, str(path))
+
+
+def task_from(table: Mapping[str, Any], overrides: Mapping[str, Any], where: str) -> Task:
+    """The task in `table`, which came from the file `where`, with `overrides` winning."""
+    settings = with_plain_names(table, where)
+    refuse_unknown(settings, field_names(Task), where)
+    settings |= overrides
+    if settings.get("class_label"):
+        settings.setdefault("target", "class")  # it only names what is written
+    for name in ("node_label", "target"):
+        if name not in settings:
+            raise InputError(
+                f"The task has no {name}. Give --{name.replace('_', '-')}, or set {name} in the task's file. "
+                "`graphval inspect` lists what the database holds."
+            )
+    single = {name: [settings[name]] for name in REPEATABLE if isinstance(settings.get(name), str | int)}
+    return convert(settings | single, Task, where)
+
+
+def with_plain_names(table: Mapping[str, Any], where: str) -> dict[str, Any]:
+    """`table` with keys such as `Node-Label` spelled `node_label`."""
+    plain: dict[str, Any] = {}
+    for written, value in table.items():
+        name = written.strip().lower().replace("-", "_")
+        name = _ALIASES.get(name, name)
+        if name in plain:
+            raise InputError(f"{where} sets `{name}` twice. Keep one.")
+        plain[name] = value
+    return plain
+
+
+def field_names(kind: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]
+
+
+def refuse_unknown(settings: Mapping[str, Any], known: list[str], where: str) -> None:
+    for name in settings:
+        if name not in known:
+            raise InputError(f"{where} sets `{name}`, which is not a setting here.{suggest(name, known)}")
+
+
+def convert(settings: object, kind: type[T], where: str) -> T:
+    """`settings` as a `kind`, with the type of every value checked."""
+    try:
+        return msgspec.convert(settings, kind)
+    except msgspec.ValidationError as error:
+        if isinstance(error.__cause__, InputError):
+            raise error.__cause__ from None
+        raise InputError(f"{where} has a setting of the wrong type: {str(error).replace('$.', '')}.") from error

@@ -1,0 +1,1 @@
+"""Totals over each node's neighbours, computed by Cypher."""

@@ -1,0 +1,142 @@
+"""Loading files or DataFrames into Neo4j: read everything, plan, and only then write."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from graphval.base.progress import log
+from graphval.files.dataset import Dataset, read_dataset
+from graphval.files.sources import Reading, Source
+from graphval.store.connection import Connection
+from graphval.store.load.batches import create_links
+from graphval.store.load.nodes import create_nodes, make_key_unique, update_nodes
+from graphval.store.load.plan import Destination, Plan
+from graphval.store.load.records import Turn, alone, begin, read_records, set_status
+from graphval.store.load.report import LoadReport, table_report
+
+
+def load(
+    connection: Connection | Callable[[], Connection],
+    nodes: "Source | None" = None,
+    edges: "Source | None" = None,
+    *,
+    node_label: str,
+    relationship: str | None = None,
+    key: str = "id",
+    replace: bool = False,
+    append: bool = False,
+    add_to_existing: bool = False,
+    unknown_nodes: str | None = None,
+    target_node_label: str | None = None,
+    source_column: str | None = None,
+    target_column: str | None = None,
+    node_columns: Sequence[str] | None = None,
+    edge_columns: Sequence[str] | None = None,
+    column_type: Mapping[str, str] | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    dry_run: bool = False,
+) -> LoadReport:
+    """Load nodes and edges, each a path or a DataFrame; or one graph file; or edges alone.
+
+    A function given for `connection` is called only once the files are known to be readable.
+    """
+    to = Destination(
+        node_label=node_label,
+        relationship=relationship,
+        target_node_label=target_node_label,
+        key=key,
+        unknown_nodes=unknown_nodes,
+        replace=replace,
+        append=append,
+        add_to_existing=add_to_existing,
+    )
+    reading = Reading(
+        key=key,
+        source_column=source_column,
+        target_column=target_column,
+        node_columns=node_columns,
+        edge_columns=edge_columns,
+        column_type=column_type or {},
+        decimal=decimal,
+        encoding=encoding,
+    )
+    data = read_dataset(nodes, edges, reading, needs_types=relationship is None)
+    if dry_run:
+        return _report(Plan(None, data, to), "checked")
+    return _store(connection if isinstance(connection, Connection) else connection(), data, to)
+
+
+def _store(connection: Connection, data: Dataset, to: Destination) -> LoadReport:
+    if not read_records(connection):
+        Plan(connection, data, to)  # taking the lock adds a constraint, which a refused load must not leave behind
+    return alone(connection, lambda turn: _apply(turn, Plan(connection, data, to)))
+
+
+def _apply(turn: Turn, plan: Plan) -> LoadReport:
+    connection = turn.connection
+    deleted = plan.replaced.delete(connection, plan.to.key) if plan.replaced else (0, 0)
+    if plan.own.old and plan.unknown_keys and not plan.data.nodes and not plan.to.unknown_nodes:
+        log.warning("Warning: %s end(s) of links match no stored node, and become nodes.", f"{plan.unknown_keys:,}")
+    for label in plan.nodes:
+        make_key_unique(connection, label, plan.to.key)
+    updated = _write_nodes(connection, plan)
+    for links in plan.links:
+        if len(links.rows) or not plan.is_complete(links.record):
+            assert plan.ends and plan.data.edges
+            begin(connection, links.record)
+            create_links(turn, links, plan.ends, plan.data.edges.properties)
+            set_status(connection, [links.record["id"]], "complete")
+    created = any(len(nodes.texts) > nodes.old for nodes in plan.nodes.values())
+    changed = created or updated or any(deleted) or any(len(links.rows) for links in plan.links)
+    return _report(plan, "loaded" if changed else "unchanged", updated, deleted)
+
+
+def _write_nodes(connection: Connection, plan: Plan) -> int:
+    """Create the missing nodes, and return how many stored ones changed."""
+    own, table, record, updated, listed = plan.own, plan.data.nodes, plan.node_record, 0, 0
+    if table and record:
+        at, keys = own.find(table.keys), own.keys()
+        new, old = np.flatnonzero(at >= own.old), np.flatnonzero(at < own.old)
+        listed, repeat = len(new), plan.is_complete(record)
+        if listed or not repeat:
+            begin(connection, record)
+            create_nodes(connection, own, keys[at[new]], table.properties, new)
+            updated = 0 if repeat else update_nodes(connection, own, keys[at[old]], table.properties, old)
+            if updated:  # so that loading an earlier file again brings its values back
+                earlier = [known["id"] for known in plan.records if "relationship" not in known]
+                set_status(connection, earlier, "superseded")
+            set_status(connection, [record["id"]], "complete")
+    for nodes in plan.nodes.values():
+        bare = nodes.keys()[nodes.old + (listed if nodes is own else 0) :]
+        create_nodes(connection, nodes, bare, {}, np.arange(len(bare)))
+    return updated
+
+
+def _report(plan: Plan, status: str, updated: int = 0, deleted: tuple[int, int] = (0, 0)) -> LoadReport:
+    nodes, edges, ends = plan.data.nodes, plan.data.edges, plan.ends
+    named = {label: np.zeros(len(group.texts), bool) for label, group in plan.nodes.items()}
+    if nodes:
+        named[plan.own.label][plan.own.find(nodes.keys)] = True
+    if ends:
+        named[ends.near.label][ends.source[ends.known]] = named[ends.far.label][ends.target[ends.known]] = True
+    return LoadReport(
+        status=status,
+        node_label=plan.to.node_label,
+        relationships=tuple(links.record["relationship"] for links in plan.links),
+        key=plan.to.key,
+        key_type="text" if any(isinstance(key, str) for key in plan.own.keys()[-1:]) else "integer",
+        nodes=sum(int(mask.sum()) for mask in named.values()),
+        links=len(edges.ends[0]) - plan.skipped if edges else 0,
+        nodes_created=sum(len(group.texts) - group.old for group in plan.nodes.values()),
+        nodes_updated=updated,
+        nodes_deleted=deleted[0],
+        links_created=sum(len(links.rows) for links in plan.links),
+        links_deleted=deleted[1],
+        links_skipped=plan.skipped,
+        unknown_nodes=plan.unknown_keys,
+        node_table=table_report(nodes.cells, len(nodes.keys), (nodes.key_column,), nodes.properties) if nodes else None,
+        edge_table=table_report(edges.cells, len(edges.ends[0]), edges.end_columns, edges.properties)
+        if edges
+        else None,
+    )

@@ -1,0 +1,33 @@
+"""Whether two tasks' networks are separate, as training on one and testing on the other requires."""
+
+from graphval.base.errors import InputError
+from graphval.network.task import Task
+from graphval.store.connection import Connection
+from graphval.store.queries import query
+
+
+def crossing_links(connection: Connection, first: Task, second: Task) -> int:
+    """How many links that either task would follow join their nodes. Tasks that share nodes are refused."""
+    types = [*first.relationship, *second.relationship] if first.relationship and second.relationship else []
+    most = max(first.max_hub, second.max_hub)
+    hubs = [
+        {"type": kind, "label": label or None, "most": most}
+        for kind, _, label in (via.partition(":") for via in sorted({*first.via, *second.via}))
+    ]
+    text = query("crossing", first=first.node_label, second=second.node_label)
+    (counts,) = connection.read(text, types=types, hubs=hubs)
+    if counts["shared"]:
+        raise InputError(
+            f"The two tasks share nodes: {counts['shared']:,} are both :{first.node_label} and :{second.node_label}. "
+            "Give each network its own nodes and node label, or leave out --train-on."
+        )
+    return int(counts["links"])
+
+
+def require_unlinked(connection: Connection, first: Task, second: Task) -> None:
+    if links := crossing_links(connection, first, second):
+        raise InputError(
+            f"{links:,} {'link crosses' if links == 1 else 'links cross'} between :{first.node_label} and "
+            f":{second.node_label}, so they are one network, not two. Treat them as one, under a common node label "
+            "and without --train-on; or, if those links mean nothing here, have both tasks follow other relationships."
+        )

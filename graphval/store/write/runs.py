@@ -1,0 +1,135 @@
+"""Storing a run: its file, its record, its predictions, and last of all the mark that it is complete."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from graphval.base.arrays import Array
+from graphval.base.errors import InputError
+from graphval.base.ids import now
+from graphval.network.classes import as_text, values_of
+from graphval.network.snapshot import Network
+from graphval.network.task import Task
+from graphval.predict.results import Classification, Validation
+from graphval.saved import runs as saved_runs
+from graphval.store import records
+from graphval.store.connection import Connection
+from graphval.store.lease import Lease
+from graphval.store.names import read_names
+from graphval.store.queries import query
+from graphval.store.write.nodes import (
+    Marks,
+    property_name,
+    provisional_property,
+    remove_properties,
+    remove_provisional,
+    set_properties,
+)
+
+ALWAYS = ("predicted", "confidence", "error_bound", "run")
+SOMETIMES = ("unreached", "probability", "flagged")
+
+
+class Storable(Protocol):
+    """The result of classify, validate, evaluate or compare."""
+
+    @property
+    def run_id(self) -> str: ...
+    @property
+    def network(self) -> Network: ...
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written:
+    predictions_written: bool  # false if a limit held them back, or the run has none
+    written: int = 0
+    missing: int = 0  # working nodes that were deleted, or changed their key, after they were read
+    cleared: int = 0  # nodes that lost an earlier prediction
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """What earlier runs left on a task's nodes."""
+
+    properties: set[str]
+    marks: set[str]
+    foreign_runs: list[str]  # runs for the same target on another node label, which a node may also have
+
+
+def footprint(connection: Connection, node_label: str, target: str) -> Footprint:
+    runs = connection.read(query("runs/footprints"), target=target)
+    ours = [run for run in runs if run["node_label"] == node_label]
+    return Footprint(
+        {name for run in ours for name in run["properties"]},
+        {name for run in ours for name in run["marks"]},
+        [run["id"] for run in runs if run["node_label"] != node_label],
+    )
+
+
+def task_of(result: Storable) -> Task:
+    if result.network.task is None:
+        raise InputError("This result is about a network made from tables. To write one, read it with `db.snapshot`.")
+    return result.network.task
+
+
+def require_write_access(lease: Lease, task: Task) -> None:
+    lease.write(query("write/declare"), names=[property_name(task.target, what) for what in ALWAYS])
+
+
+def write_run(lease: Lease, result: Storable, *, write_anyway: bool = False, add_labels: bool = False) -> Written:
+    task, facts = task_of(result), result.to_dict()
+    record = {"started_at": now()} | records.new_record(task, facts) | {"status": "writing"}
+    written = Written(predictions_written=False)
+    if isinstance(result, Classification):
+        saved_runs.save(result, task)
+    if isinstance(result, Classification) and (write_anyway or facts.get("limits_met", True)):
+        marks = [property_name(task.target, as_text(value)) for value in result.network.classes if add_labels]
+        records.save(lease.write, records.RUN, result.run_id, record | {"node_labels": marks})
+        written = _write_predictions(lease, task, result, marks)
+    if isinstance(result, Classification):
+        record = record | records.new_record(task, facts | vars(written))
+    records.save(lease.write, records.RUN, result.run_id, record | {"status": "complete", "finished_at": now()})
+    saved_runs.prune(task)
+    return written
+
+
+def _write_predictions(lease: Lease, task: Task, result: Classification, marks: list[str]) -> Written:
+    network, prediction, working = result.network, result._prediction, result.network.working
+    earlier = footprint(lease.connection, task.node_label, task.target)
+    names = {what: property_name(task.target, what) for what in (*ALWAYS, *SOMETIMES, "cohort")}
+    existing = set(read_names(lease.connection).properties)
+
+    columns: dict[str, Array] = {
+        "predicted": values_of(prediction.codes[working], network.classes),
+        "confidence": result._confidence,
+    }
+    if result.unreached:
+        columns["unreached"] = np.where(prediction.reached[working], np.array(None), np.array(True, dtype=object))
+    if result._flags is not None:
+        columns |= {"probability": result._probability, "flagged": result._flags[working]}
+    bound = result.max_error_rate if isinstance(result, Validation) and result.guaranteed else None
+    constants: dict[str, Any] = {what: None for what in SOMETIMES if what not in columns and names[what] in existing}
+    constants |= {"error_bound": bound, "run": result.run_id}
+    written = set_properties(
+        lease,
+        task,
+        network.keys[working],
+        {names[what]: column for what, column in columns.items()},
+        {names[what]: value for what, value in constants.items()},
+        marks=Marks(earlier.marks, marks, prediction.codes[working] if marks else None),
+        description="Writing predictions",
+    )
+    stale = [names[what] for what in (*ALWAYS, *SOMETIMES)]
+    kept = [result.run_id, *earlier.foreign_runs]
+    cleared = remove_properties(lease, task.node_label, task.target, stale, earlier.marks, kept)
+
+    if provisional_property(task) in earlier.properties:  # left by an in-database run that was killed
+        remove_provisional(lease, task)
+    if network.design.cohorts is not None:
+        cohorts = values_of(network.design.cohorts, network.design.cohort_names)
+        set_properties(lease, task, network.keys, {names["cohort"]: cohorts}, description="Writing cohorts")
+    elif names["cohort"] in existing:
+        remove_properties(lease, task.node_label, task.target, [names["cohort"]], kept=earlier.foreign_runs)
+    return Written(predictions_written=True, written=written, missing=result.working - written, cleared=cleared)

@@ -1,0 +1,1 @@
+"""Generated networks whose every class is known."""

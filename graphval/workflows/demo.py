@@ -1,0 +1,39 @@
+"""The demo: find fraud among generated accounts, and compare the guarantee with the truth."""
+
+from typing import Any
+
+from graphval.base.progress import log
+from graphval.network.task import Task
+from graphval.store.connection import Connection
+from graphval.store.load.run import load
+from graphval.synthetic.generate import generate
+from graphval.workflows.pipeline import validate_task
+
+ACCOUNTS = 20_000
+FRAUD_SHARE = 0.06
+LABELLED = 0.25
+TASK = Task(
+    node_label="DemoAccount",
+    target="label",
+    relationship=["DEMO_TRANSFER"],
+    feature=["age_days", "logins_per_week", "night_share", "devices", "opened_by"],
+)
+
+
+def run_demo(connection: Connection, seed: int) -> dict[str, Any]:
+    """The run's JSON object, with the true errors that only generated data can reveal."""
+    log.info(
+        "Generating %s accounts and their transfers. A random %.0f%% are checked.", f"{ACCOUNTS:,}", LABELLED * 100
+    )
+    # Always the same network, so that a second demo finds it already loaded.
+    case = generate(case="fraud", nodes=ACCOUNTS, shares=[FRAUD_SHARE], labelled=LABELLED)
+    load(connection, case.nodes, case.edges, node_label=TASK.node_label, relationship=TASK.relationship[0])
+    result, facts = validate_task(connection, TASK, {"seed": seed}, write=True, add_labels=True)
+    predicted = result.predictions["predicted"]
+    truth = case.truth.set_index("id")["label"][predicted.index]
+    commonest = case.nodes["label"].mode()[0]
+    return facts | {
+        "true_errors": int((predicted != truth).sum()),
+        "baseline_class": commonest,
+        "baseline_errors": int((truth != commonest).sum()),
+    }

@@ -1,0 +1,60 @@
+"""A job file: `[[task]]` tables whose settings are named as the options of `validate` are."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graphval.base.errors import InputError
+from graphval.classifiers.registry import ClassifierOptions
+from graphval.network.task import Task
+from graphval.network.task_file import convert, field_names, read_toml, refuse_unknown, task_from, with_plain_names
+from graphval.predict.validate import validate
+
+_TYPES: dict[str, Any] = {
+    name: parameter.annotation
+    for name, parameter in inspect.signature(validate).parameters.items()
+    if name not in ("network", "sampler", "audit", "options")
+} | {**ClassifierOptions.__annotations__, "classifier": str}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delivery:
+    name: str | None = None
+    config: str | None = None
+    reports: str = "reports"
+    out: str | None = None
+    write: bool = False
+    write_anyway: bool = False
+    add_labels: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobTask:
+    task: Task
+    settings: dict[str, Any]  # for `validate`
+    delivery: Delivery
+
+
+def read_tables(path: Path) -> list[dict[str, Any]]:
+    """Each task's settings, over any at the top of the file. They are checked one task at a time, by `job_task`."""
+    defaults = with_plain_names(read_toml(path), str(path))
+    tables = defaults.pop("task", None)
+    tables = [tables] if isinstance(tables, dict) else tables
+    if not (isinstance(tables, list) and tables and all(isinstance(table, dict) for table in tables)):
+        raise InputError(f"{path} has no task. Start each one with a line that says [[task]].")
+    return [defaults | with_plain_names(table, str(path)) for table in tables]
+
+
+def job_task(table: Mapping[str, Any], path: Path) -> JobTask:
+    where = str(path)
+    refuse_unknown(table, [*field_names(Task), *_TYPES, *field_names(Delivery)], where)
+
+    def among(names: Any) -> dict[str, Any]:
+        return {name: value for name, value in table.items() if name in names}
+
+    delivery = convert(among(field_names(Delivery)), Delivery, where)
+    base = with_plain_names(read_toml(path.parent / delivery.config), delivery.config) if delivery.config else {}
+    settings = {name: convert(value, _TYPES[name], f"{where}, at `{name}`,") for name, value in among(_TYPES).items()}
+    return JobTask(task=task_from(base | among(field_names(Task)), {}, where), settings=settings, delivery=delivery)

@@ -1,0 +1,92 @@
+"""Running a job's tasks one after another. A task that fails does not stop the others."""
+
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from graphval.base.errors import InputError, describe, exit_code
+from graphval.base.ids import new_id
+from graphval.base.progress import log
+from graphval.files.writing import check_writable
+from graphval.predict.outputs import write_predictions
+from graphval.report import wording
+from graphval.report.page import render_page
+from graphval.store import records
+from graphval.workflows.database import Database, connect
+from graphval.workflows.job_file import Delivery, job_task, read_tables
+from graphval.workflows.pipeline import validate_task
+
+_GRAVEST_FIRST = (1, 5, 2, 4, 3, 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobResult:
+    tasks: list[dict[str, Any]]  # each task's JSON report: name, exit_code, and a result's keys or `error`
+
+    @property
+    def exit_code(self) -> int:
+        """The gravest of the tasks' codes."""
+        return int(min((task["exit_code"] for task in self.tasks), key=_GRAVEST_FIRST.index))
+
+
+def run_job(path: str | Path, **connection: Any) -> JobResult:
+    """Run every task of a job file. The keyword arguments are those of `connect`."""
+    path, tasks = Path(path), []
+    for number, table in enumerate(read_tables(path), start=1):
+        label = "-".join(str(table[part]) for part in ("node_label", "target") if part in table)
+        name = str(table.get("name") or label or f"task-{number}")
+        folder = path.parent / str(table.get("reports", Delivery.reports)) / f"{datetime.now(UTC):%Y-%m-%d}"
+        log.info("[%s] started", name)
+        try:
+            report = _run_task(table, path, name, folder, lambda: connect(**connection))
+        except Exception as error:
+            log.error("[%s] Error: %s", name, describe(error))
+            report = {"name": name, "exit_code": exit_code(error), "error": describe(error)}
+            try:
+                _save(folder, name, new_id(), ".json", json.dumps(report, indent=2))
+            except OSError as failure:
+                log.error("[%s] No report could be saved in %s: %s", name, folder, failure.strerror)
+        log.info("[%s] finished with exit code %d", name, report["exit_code"])
+        tasks.append(report)
+    return JobResult(tasks=tasks)
+
+
+def _run_task(
+    table: dict[str, Any], path: Path, name: str, folder: Path, open_database: Callable[[], Database]
+) -> dict[str, Any]:
+    job = job_task(table, path)
+    out = path.parent / job.delivery.out if job.delivery.out else None
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Set `reports` to another.") from error
+    if out is not None:
+        check_writable(out)
+    writing = {option: getattr(job.delivery, option) for option in ("write", "write_anyway", "add_labels")}
+    with open_database() as db:
+        result, facts = validate_task(db._connection, job.task, job.settings, **writing)
+        facts |= {"task": asdict(job.task), "status": "complete"}
+        earlier = records.history(db._connection, facts["task"], result.started_at)
+    for line in wording.summary(facts):
+        log.info("[%s] %s", name, line)
+    if out is not None and (result.limits_met or job.delivery.write_anyway):
+        write_predictions(result, out)
+    page = _save(folder, name, result.run_id, ".html", render_page(facts, earlier))
+    report = {"name": name, "exit_code": result.exit_code} | facts
+    _save(folder, name, result.run_id, ".json", json.dumps(report, indent=2, allow_nan=False))
+    log.info("[%s] report: %s", name, page)
+    return report
+
+
+def _save(folder: Path, name: str, identifier: str, suffix: str, text: str) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    safe = re.sub(r"[^\w-]+", "_", name)[:50]
+    path = folder / f"{safe}-{identifier}{suffix}"
+    path.write_text(text, encoding="utf-8")
+    return path

@@ -1,0 +1,61 @@
+"""Which Neo4j to use: the one that options, a file or the environment name, and otherwise the local one."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from dotenv import dotenv_values
+
+from graphval.base.credentials import Credentials
+from graphval.base.errors import InputError
+from graphval.server.local import LocalServer
+
+
+def find_credentials(
+    uri: str | None = None,
+    username: str | None = None,
+    password: str | None = None,
+    database: str | None = None,
+    env_file: str | Path | None = None,
+) -> Credentials:
+    """Arguments win over `env_file` or, without one, the environment. Starts the local server if needed."""
+    settings = os.environ if env_file is None else _read_env_file(Path(env_file))
+    uri = settings.get("NEO4J_URI") if uri is None else uri
+    username = username or settings.get("NEO4J_USERNAME")
+    password = password or settings.get("NEO4J_PASSWORD")
+    database = database or settings.get("NEO4J_DATABASE") or None
+    if uri:
+        if "@" in uri:
+            raise InputError(
+                "The Neo4j address holds a login. Leave it out, and set NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+        return Credentials(uri=uri, username=username or "neo4j", password=password, database=database)
+    if uri is not None or username or password or database or env_file:
+        # Half a configuration, or an address that expanded to nothing, must not land in another database.
+        raise InputError(
+            "A Neo4j server is partly configured, but its address is missing or empty. Set NEO4J_URI or "
+            "--uri; or unset every NEO4J_* setting to use the local server."
+        )
+    return LocalServer().start()
+
+
+def credentials_of(graph: Any, *others: object) -> Credentials:
+    """The server, login and database of `graph`. The environment plays no part, and `others` must be None."""
+    kind: Any = getattr(sys.modules.get("py2neo"), "Graph", ())  # whoever holds one has imported py2neo
+    if not isinstance(graph, kind):
+        raise InputError(f"`connect` takes an address as text or a py2neo.Graph, not a {type(graph).__name__}.")
+    if any(other is not None for other in others):
+        raise InputError("A py2neo.Graph names its own login and database. Give `connect` nothing beside it.")
+    profile = graph.service.profile
+    host = f"[{profile.host}]" if ":" in profile.host else profile.host
+    uri = f"{profile.scheme}://{host}:{profile.port_number}"
+    return Credentials(uri=uri, username=profile.user, password=profile.password, database=graph.name)
+
+
+def _read_env_file(path: Path) -> dict[str, str | None]:
+    try:
+        with path.open(encoding="utf-8-sig") as stream:
+            return dotenv_values(stream=stream, interpolate=False)
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read {path} as a UTF-8 file of NAME=VALUE lines: {error}") from error

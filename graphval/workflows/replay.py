@@ -1,0 +1,48 @@
+"""Recomputing a saved run, with no database."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from graphval.base.errors import InputError
+from graphval.bounds.limits import LIMITED
+from graphval.predict.classify import classify
+from graphval.predict.results import Classification
+from graphval.predict.validate import validate
+from graphval.saved import runs
+
+_COMPARED = ("fingerprint", "method", "guaranteed", "max_errors", *LIMITED.values())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay:
+    run_id: str
+    differences: list[str]
+    result: Classification
+
+    @property
+    def same(self) -> bool:
+        return not self.differences
+
+
+def replay(run: str | Path) -> Replay:
+    """Run the saved run with this id, or in this file, again, and compare its predictions and figures."""
+    saved = runs.load(run)
+    before, network = saved["result"], saved["network"]
+    settings = before["settings"]
+    if '"python_object"' in json.dumps(settings) or "train_on" in settings or "in_database" in settings:
+        raise InputError(
+            f"Run {before['run_id']} cannot be replayed: it used a Python object, another network or links that stayed "
+            "in the database, and those are not saved. A classifier given by its import path can be replayed."
+        )
+    if before["kind"] == "validate":
+        result: Classification = validate(network, audit=saved["audit"], **settings)
+    else:
+        result = classify(network, **settings)
+    after = result.to_dict()
+    differences = [
+        f"{name} was {before[name]} and is {after[name]}" for name in _COMPARED if before.get(name) != after.get(name)
+    ]
+    if changed := int((saved["predicted"] != result._prediction.codes).sum()):
+        differences.append(f"{changed:,} predictions differ")
+    return Replay(run_id=before["run_id"], differences=differences, result=result)

@@ -1,0 +1,1 @@
+"""Networks, sampling and scenarios that the tests and the benchmarks share."""
