@@ -1,22 +1,28 @@
-"""A lease in the database, which keeps two runs from writing to one task."""
+"""A lease in the database, which keeps two runs from writing to one task, and two loads from running at once."""
 
 import contextlib
 import os
 import secrets
 import socket
 import threading
+import time
 from typing import Any, Self
 
 import neo4j
 import psutil
 
 from graphval.base.errors import DatabaseError
+from graphval.base.progress import stage
 from graphval.store.connection import Connection, RefusedError, Row, rows
 from graphval.store.queries import query
 
 SECONDS = 30.0
 
 _held_here: set[str] = set()
+
+
+class _HeldError(DatabaseError):
+    """Another run holds the lease."""
 
 
 class Lease:
@@ -29,17 +35,18 @@ class Lease:
     def __init__(self, connection: Connection, node_label: str, target: str, seconds: float = SECONDS) -> None:
         self.connection = connection
         self._task = {"node_label": node_label, "target": target}
+        self._name = f"the task (:{node_label}, {target})"
         self._seconds = seconds
         self._owner = secrets.token_hex(16)
         self._terms = {"owner": self._owner, "millis": round(seconds * 1000)}
+        self._committing = threading.Lock()
         self._released = threading.Event()
         self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
 
     def __enter__(self) -> Self:
         _held_here.add(self._owner)
         try:
-            while not self._try_to_take():
-                pass
+            self._take()
         except BaseException:
             _held_here.discard(self._owner)
             raise
@@ -56,16 +63,18 @@ class Lease:
     def write(self, text: str, /, **parameters: object) -> list[Row]:
         def work(tx: neo4j.Transaction) -> list[Row]:
             result = rows(tx, text, parameters)
-            # Last, so that parallel batches share the lease's lock only while they commit.
-            if not rows(tx, query("lease/renew"), self._terms)[0]["held"]:
-                raise DatabaseError(f"Another run took over {self._name} while this one stalled. Run it again.")
+            # Last, so that one batch is built while another commits. Waiting on the server would cost it a core.
+            with self._committing:
+                if not rows(tx, query("lease/renew"), self._terms)[0]["held"]:
+                    raise DatabaseError(f"Another run took over {self._name} while this one stalled. Run it again.")
+                tx.commit()
             return result
 
         return self.connection.transact(work)
 
-    @property
-    def _name(self) -> str:
-        return "the task (:{node_label}, {target})".format_map(self._task)
+    def _take(self) -> None:
+        while not self._try_to_take():
+            pass
 
     def _try_to_take(self) -> bool:
         """False if the last holder deleted the lease node just now.
@@ -78,7 +87,7 @@ class Lease:
             leases = rows(tx, query("lease/lock"), self._task)
             for lease in leases:
                 if lease["remaining"] > 0 and lease["owner"] != self._owner and not _has_died(lease):
-                    raise DatabaseError(
+                    raise _HeldError(
                         f"Another run holds {self._name}: process {lease['pid']} on {lease['host']}. Wait for it to "
                         f"finish. If it has died, its lease expires within {lease['remaining'] // 1000 + 1} s."
                     )
@@ -104,6 +113,21 @@ class Lease:
         while not self._released.wait(self._seconds / 3):
             with contextlib.suppress(DatabaseError):  # the next write finds out
                 self.connection.write(query("lease/renew"), **self._terms)
+
+
+class LoadLease(Lease):
+    """The right to load into the database. Unlike a task's lease, it is waited for."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection, "", "load")  # no task has an empty node label
+        self._name = "the loading of this database"
+
+    def _take(self) -> None:
+        with stage("Waiting for any other load"):
+            while True:
+                with contextlib.suppress(_HeldError):
+                    return super()._take()
+                time.sleep(0.2)
 
 
 def _has_died(lease: dict[str, Any]) -> bool:

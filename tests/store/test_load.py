@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 
 import graphval as gv
+from graphval.store.lease import LoadLease
 from graphval.store.load import nodes as load_nodes
 from graphval.store.load import replace as load_replace
 from graphval.store.load.batches import schedule
-from graphval.store.load.records import alone
 from graphval.store.load.run import load
 from graphval.store.queries import quote
 from simulations.networks import shared
@@ -204,7 +204,7 @@ def test_loads_at_once_do_not_duplicate(db, monkeypatch):
 def test_a_killed_load_resumes(db, tmp_path):
     made = gv.generate(nodes=1000)
     files = made.write(tmp_path)
-    small_batches = "import graphval.store.load_nodes as n, graphval.cli.main as m; n._BATCH_ROWS = 10; m.app()"
+    small_batches = "import graphval.store.load.nodes as n, graphval.cli.main as m; n._BATCH_ROWS = 10; m.app()"
     arguments = ["load", files["nodes"], files["edges"], "--node-label", "N"]
     with subprocess.Popen([sys.executable, "-c", small_batches, *arguments]) as process:
         while process.poll() is None and not links(db):
@@ -227,12 +227,9 @@ def test_the_command_says_what_it_understood(db, cli):
 
 
 def test_a_load_that_lost_its_turn_commits_nothing(db):
-    def overtaken(turn):
-        db.write("MATCH (turn:GraphvalLoad {id: 'turn'}) SET turn.owner = 'another'")
-        turn.write("CREATE (:N)")
-
-    with pytest.raises(gv.DatabaseError, match="took over"):
-        alone(db, overtaken)
+    with pytest.raises(gv.DatabaseError, match="took over the loading"), LoadLease(db) as lease:
+        db.write("MATCH (lease:GraphvalLease) SET lease.owner = 'another'")
+        lease.write("CREATE (:N)")
     assert nodes(db) == []
 
 

@@ -14,9 +14,10 @@ import numpy as np
 from graphval.base.arrays import Ints
 from graphval.base.errors import DatabaseError
 from graphval.store.connection import in_batches
+from graphval.store.lease import Lease
 from graphval.store.load.links import Ends, Links
 from graphval.store.load.nodes import batch_size, parallel_lists
-from graphval.store.load.records import ROWS_PER_LOAD, Turn
+from graphval.store.load.records import ROWS_PER_LOAD
 from graphval.store.queries import query
 from graphval.store.read.nodes import locate
 
@@ -41,12 +42,12 @@ def schedule(rows: Ints, source: Ints, target: Ints, size: int) -> Ints:
     return np.concatenate([batch for pair in pairs for batch in pair if batch is not None])
 
 
-def create_links(turn: Turn, links: Links, ends: Ends, properties: dict[str, Any]) -> None:
+def create_links(lease: Lease, links: Links, ends: Ends, properties: dict[str, Any]) -> None:
     near, far, size = ends.near, ends.far, batch_size(properties)
     source_keys = near.keys()
     target_keys = source_keys if far is near else far.keys()
-    source_ids = locate(turn.connection, near.label, near.key, source_keys)
-    target_ids = source_ids if far is near else locate(turn.connection, far.label, far.key, target_keys)
+    source_ids = locate(lease.connection, near.label, near.key, source_keys)
+    target_ids = source_ids if far is near else locate(lease.connection, far.label, far.key, target_keys)
     names = {"label": near.label, "target_label": far.label, "key": near.key, "names": list(properties)}
     text = query("load/create_links", type=links.record["relationship"], **names)
     order, locks = schedule(links.rows, ends.source, ends.target, size), [threading.Lock() for _ in range(_GROUPS)]
@@ -67,7 +68,7 @@ def create_links(turn: Turn, links: Links, ends: Ends, properties: dict[str, Any
         with ExitStack() as held:
             for group in np.union1d(source % _GROUPS, target % _GROUPS):
                 held.enter_context(locks[group])
-            created = turn.write(text, **lists)[0]["created"]
+            created = lease.write(text, **lists)[0]["created"]
         if created != len(rows):
             raise DatabaseError(f"Something else changed the :{near.label} nodes during the load. Run it again.")
 

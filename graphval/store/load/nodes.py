@@ -13,6 +13,7 @@ from graphval.base.errors import InputError, some
 from graphval.base.progress import log
 from graphval.files.numbers import to_integers
 from graphval.store.connection import Connection, RefusedError, in_batches
+from graphval.store.lease import Lease
 from graphval.store.load.stored import Stored, as_texts
 from graphval.store.queries import query
 
@@ -74,24 +75,24 @@ def parallel_lists(properties: Mapping[str, Any], rows: Ints) -> dict[str, list[
     return {f"p{number}": column.take(rows).to_pylist() for number, column in enumerate(properties.values())}
 
 
-def create_nodes(connection: Connection, nodes: Nodes, keys: Array, properties: Mapping[str, Any], rows: Ints) -> None:
+def create_nodes(lease: Lease, nodes: Nodes, keys: Array, properties: Mapping[str, Any], rows: Ints) -> None:
     """Create a node for each of `keys`, with the properties in the matching one of `rows`."""
     text = query("load/create_nodes", label=nodes.label, key=nodes.key, names=list(properties))
 
     def create(part: slice) -> None:
-        connection.write(text, label=nodes.label, keys=keys[part].tolist(), **parallel_lists(properties, rows[part]))
+        lease.write(text, label=nodes.label, keys=keys[part].tolist(), **parallel_lists(properties, rows[part]))
 
     in_batches(create, len(keys), batch_size(properties), "Loading nodes")
 
 
-def update_nodes(connection: Connection, nodes: Nodes, keys: Array, properties: Mapping[str, Any], rows: Ints) -> int:
+def update_nodes(lease: Lease, nodes: Nodes, keys: Array, properties: Mapping[str, Any], rows: Ints) -> int:
     """Set the properties in `rows` on the nodes with `keys`, and count those that changed."""
     text, names = query("load/update_nodes", label=nodes.label, key=nodes.key), list(properties)
 
     def update(part: slice) -> dict[str, int]:
         cells = zip(*parallel_lists(properties, rows[part]).values(), strict=True)
         values = [{name: cell for name, cell in zip(names, row, strict=True) if cell is not None} for row in cells]
-        return connection.write(text, label=nodes.label, names=names, keys=keys[part].tolist(), values=values)[0]
+        return lease.write(text, label=nodes.label, names=names, keys=keys[part].tolist(), values=values)[0]
 
     counts = in_batches(update, len(keys) if names else 0, batch_size(properties) // 4 + 1, "Updating nodes")
     if kept := sum(count["kept"] for count in counts):

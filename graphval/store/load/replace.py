@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from graphval.base.errors import InputError, some
 from graphval.base.progress import stage
 from graphval.store.connection import BatchTooLargeError, Connection, Row
+from graphval.store.lease import Lease
 from graphval.store.load.nodes import constraint_name
 from graphval.store.load.records import ROWS_PER_LOAD
 from graphval.store.queries import query
@@ -26,14 +27,14 @@ class Replaced:
                 "or load under another node label."
             )
 
-    def delete(self, connection: Connection, key: str) -> tuple[int, int]:
+    def delete(self, lease: Lease, key: str) -> tuple[int, int]:
         """How many nodes and links were deleted. The records go last, so that an interruption can be repaired."""
         kinds = {record["relationship"] for record in self.records if "relationship" in record}
-        links = sum(self._drain(connection, query("load/delete_links", type=kind)) for kind in sorted(kinds))
-        nodes = self._drain(connection, query("load/delete_nodes", label=self.label)) if self.nodes_too else 0
+        links = sum(self._drain(lease, query("load/delete_links", type=kind)) for kind in sorted(kinds))
+        nodes = self._drain(lease, query("load/delete_nodes", label=self.label)) if self.nodes_too else 0
         for old in {record["key"] for record in self.records} - {key}:
-            connection.write(query("load/drop_constraint", name=constraint_name(self.label, old)))
-        connection.write(query("load/forget"), ids=[record["id"] for record in self.records])
+            lease.connection.write(query("load/drop_constraint", name=constraint_name(self.label, old)))
+        lease.write(query("load/forget"), ids=[record["id"] for record in self.records])
         return nodes, links
 
     @property
@@ -41,12 +42,12 @@ class Replaced:
         numbers = [record["number"] for record in self.records if "number" in record]
         return {"label": self.label, "numbers": numbers, "rows_per_load": ROWS_PER_LOAD}
 
-    def _drain(self, connection: Connection, text: str) -> int:
+    def _drain(self, lease: Lease, text: str) -> int:
         total, size = 0, _BATCH
         with stage("Deleting the earlier load"):
             while True:
                 try:
-                    deleted: int = connection.write(text, size=size, **self._values)[0]["deleted"]
+                    deleted: int = lease.write(text, size=size, **self._values)[0]["deleted"]
                 except BatchTooLargeError:
                     if size == 1:
                         raise

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from graphval.base.progress import log
-from graphval.files.dataset import Dataset, read_dataset
+from graphval.files.dataset import read_dataset
 from graphval.files.sources import Reading, Source
 from graphval.store.connection import Connection
+from graphval.store.lease import Lease, LoadLease
 from graphval.store.load.batches import create_links
 from graphval.store.load.nodes import create_nodes, make_key_unique, update_nodes
 from graphval.store.load.plan import Destination, Plan
-from graphval.store.load.records import Turn, alone, begin, read_records, set_status
+from graphval.store.load.records import begin, set_status
 from graphval.store.load.report import LoadReport, table_report
 
 
@@ -64,35 +65,29 @@ def load(
     data = read_dataset(nodes, edges, reading, needs_types=relationship is None)
     if dry_run:
         return _report(Plan(None, data, to), "checked")
-    return _store(connection if isinstance(connection, Connection) else connection(), data, to)
+    with LoadLease(connection if isinstance(connection, Connection) else connection()) as lease:
+        return _apply(lease, Plan(lease.connection, data, to))
 
 
-def _store(connection: Connection, data: Dataset, to: Destination) -> LoadReport:
-    if not read_records(connection):
-        Plan(connection, data, to)  # taking the lock adds a constraint, which a refused load must not leave behind
-    return alone(connection, lambda turn: _apply(turn, Plan(connection, data, to)))
-
-
-def _apply(turn: Turn, plan: Plan) -> LoadReport:
-    connection = turn.connection
-    deleted = plan.replaced.delete(connection, plan.to.key) if plan.replaced else (0, 0)
+def _apply(lease: Lease, plan: Plan) -> LoadReport:
+    deleted = plan.replaced.delete(lease, plan.to.key) if plan.replaced else (0, 0)
     if plan.own.old and plan.unknown_keys and not plan.data.nodes and not plan.to.unknown_nodes:
         log.warning("Warning: %s end(s) of links match no stored node, and become nodes.", f"{plan.unknown_keys:,}")
     for label in plan.nodes:
-        make_key_unique(connection, label, plan.to.key)
-    updated = _write_nodes(connection, plan)
+        make_key_unique(lease.connection, label, plan.to.key)
+    updated = _write_nodes(lease, plan)
     for links in plan.links:
         if len(links.rows) or not plan.is_complete(links.record):
             assert plan.ends and plan.data.edges
-            begin(connection, links.record)
-            create_links(turn, links, plan.ends, plan.data.edges.properties)
-            set_status(connection, [links.record["id"]], "complete")
+            begin(lease, links.record)
+            create_links(lease, links, plan.ends, plan.data.edges.properties)
+            set_status(lease, [links.record["id"]], "complete")
     created = any(len(nodes.texts) > nodes.old for nodes in plan.nodes.values())
     changed = created or updated or any(deleted) or any(len(links.rows) for links in plan.links)
     return _report(plan, "loaded" if changed else "unchanged", updated, deleted)
 
 
-def _write_nodes(connection: Connection, plan: Plan) -> int:
+def _write_nodes(lease: Lease, plan: Plan) -> int:
     """Create the missing nodes, and return how many stored ones changed."""
     own, table, record, updated, listed = plan.own, plan.data.nodes, plan.node_record, 0, 0
     if table and record:
@@ -100,16 +95,16 @@ def _write_nodes(connection: Connection, plan: Plan) -> int:
         new, old = np.flatnonzero(at >= own.old), np.flatnonzero(at < own.old)
         listed, repeat = len(new), plan.is_complete(record)
         if listed or not repeat:
-            begin(connection, record)
-            create_nodes(connection, own, keys[at[new]], table.properties, new)
-            updated = 0 if repeat else update_nodes(connection, own, keys[at[old]], table.properties, old)
+            begin(lease, record)
+            create_nodes(lease, own, keys[at[new]], table.properties, new)
+            updated = 0 if repeat else update_nodes(lease, own, keys[at[old]], table.properties, old)
             if updated:  # so that loading an earlier file again brings its values back
                 earlier = [known["id"] for known in plan.records if "relationship" not in known]
-                set_status(connection, earlier, "superseded")
-            set_status(connection, [record["id"]], "complete")
+                set_status(lease, earlier, "superseded")
+            set_status(lease, [record["id"]], "complete")
     for nodes in plan.nodes.values():
         bare = nodes.keys()[nodes.old + (listed if nodes is own else 0) :]
-        create_nodes(connection, nodes, bare, {}, np.arange(len(bare)))
+        create_nodes(lease, nodes, bare, {}, np.arange(len(bare)))
     return updated
 
 
