@@ -1,12 +1,16 @@
 # Each target sets up what it needs in .venv.
 PYTHON ?= python3
-PYTEST_OPTIONS ?= -n 2
+PYTEST_OPTIONS ?= -n 2 --dist worksteal
 BIN := .venv/bin
 
-.PHONY: demo test test-newest lint
+.PHONY: demo quick test test-newest lint
 
 demo: .venv/installed
 	$(BIN)/graphval demo
+
+# The tests that need no server.
+quick: .venv/installed-for-tests
+	$(BIN)/python -m pytest -m 'not server' $(PYTEST_OPTIONS)
 
 test: .venv/installed-for-tests
 	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
@@ -30,5 +34,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[test]'
+	$(BIN)/python -m pip install --disable-pip-version-check $(PIP_OPTIONS) --editable '.[test]'
 	touch .venv/installed $@

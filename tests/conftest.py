@@ -1,6 +1,7 @@
 """Shared fixtures. Tests reach only a Neo4j that they started, never one that the environment names."""
 
 import dataclasses
+import gc
 import os
 import subprocess
 import sys
@@ -38,8 +39,29 @@ def pytest_configure():
     for name in list(os.environ):
         if name.startswith("NEO4J_"):
             del os.environ[name]
-    # The servers of tests live too briefly to repay Java's optimising compiler.
-    os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+    # For pytest's workers and the programs that tests run: they fill the cores already, and idle threads of BLAS spin.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # The servers of tests live too briefly to repay Java's optimising compiler, or its checks of each class.
+    os.environ["JAVA_TOOL_OPTIONS"] = (
+        "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that need a server, and put them first.
+
+    Each worker starts a Neo4j of its own if it needs one, and takes its tests from one stretch of this order. So one
+    begins on the database while the other compiles the kernels, and neither is done twice at once.
+    """
+    for item in items:
+        if {"release", "cluster"} & set(item.fixturenames):
+            item.add_marker("server")
+    items.sort(key=lambda item: ("server" not in item.fixturenames, not item.get_closest_marker("server")))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk all that the imports made
 
 
 @pytest.fixture(autouse=True)

@@ -64,7 +64,7 @@ def test_the_entry_point_runs_the_job_on_time_and_outlives_a_failed_gate(db, tmp
         database.load(case.nodes, case.edges, node_label="Account", relationship="PAID")
     jobs = (ROOT / "docker" / "jobs.toml").read_text().replace("/reports", str(tmp_path))
     (tmp_path / "jobs.toml").write_text('classifier = "wvrn"\n' + jobs.replace("0.05", "0.0"))
-    due = datetime.now(UTC) + timedelta(seconds=5)
+    due = datetime.now(UTC) + timedelta(seconds=3)
     environment = os.environ | {"PATH": f"{BIN}:{os.defpath}", "GRAPHVAL_RUN_AT": f"{due:%H:%M:%S}"}
     with subprocess.Popen(
         [*SCHEDULE, tmp_path / "jobs.toml"], env=environment, stderr=subprocess.PIPE, text=True

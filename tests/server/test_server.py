@@ -21,7 +21,7 @@ from graphval.store.connection import Connection
 
 
 @pytest.fixture
-def own(home, monkeypatch):
+def own(home, monkeypatch, release):
     """A stopped server of this test's own, in a folder with an awkward name."""
     folder = home / "Zoë's data #1"
     monkeypatch.setenv("GRAPHVAL_HOME", str(folder))

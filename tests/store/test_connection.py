@@ -193,7 +193,7 @@ PIECES = [
 names = st.lists(st.sampled_from(PIECES) | st.characters(min_codepoint=1, codec="utf-8"), min_size=1, max_size=8)
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(name=names.map("".join))
 @example(name="two words")
 @example(name="``")

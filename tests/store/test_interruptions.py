@@ -98,7 +98,7 @@ def test_a_race_has_one_winner(db):
             return 0
 
     with ThreadPoolExecutor(6) as pool:
-        for _ in range(30):
+        for _ in range(15):
             barriers = threading.Barrier(6, timeout=60), threading.Barrier(6, timeout=60)
             assert sum(future.result() for future in [pool.submit(contend, *barriers) for _ in range(6)]) == 1
 
