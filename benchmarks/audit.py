@@ -53,7 +53,7 @@ def measure(runs, trials, size, stratify, unanswered, delta):
             bound = carry_forward(
                 closed, result.network, result._prediction.codes, delta, result.positive, result._flags
             )
-            bounds = np.array([bound.max_errors, bound.per_class.max_false_alarms, bound.per_class.max_misses])
+            bounds = np.array([each.value for each in bound.statements])
             failed[trial, night] = (truths[night] > bounds).any()
             slack[trial, night] = (bounds[0] - truths[night][0]) / result.working
     return int(failed[:, 0].sum()), int(failed.any(axis=1).sum()), slack[:, 0].mean(), slack[:, -1].mean()

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from graphval.bounds.holdout import holdout_bound
-from graphval.bounds.worst_likely.bound import estimated_seconds, worst_likely_bound
+from graphval.bounds.worst_likely.bound import worst_likely_bound
+from graphval.bounds.worst_likely.budget import make_budget
 from graphval.classifiers.vote import Vote
 from simulations.networks import real_network
 from simulations.sampling import errors_of, paper_network, paper_split
@@ -18,7 +19,7 @@ MOST_SECONDS = 0.5
 def slacks(truth, labelled, working, rng):
     """The mean slack of both methods on the same splits, in the fewest parts that are quick."""
     networks = [paper_split(truth, working, rng, labelled) for _ in range(TRIALS)]
-    costs = {parts: estimated_seconds(networks[0], Vote(), delta=0.05, parts=parts) for parts in range(1, 5)}
+    costs = {parts: make_budget(networks[0], Vote(), delta=0.05, parts=parts).seconds for parts in range(1, 5)}
     parts = min(costs, key=lambda count: max(costs[count], MOST_SECONDS))
     spare = [
         [

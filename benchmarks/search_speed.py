@@ -5,7 +5,8 @@ import time
 
 import numpy as np
 
-from graphval.bounds.worst_likely.bound import estimated_seconds, worst_likely_bound
+from graphval.bounds.worst_likely.bound import worst_likely_bound
+from graphval.bounds.worst_likely.budget import make_budget
 from graphval.bounds.worst_likely.enumeration import Enumeration
 from graphval.classifiers.vote import Vote
 from simulations.sampling import BlackBoxVote, paper_network, paper_split, random_case
@@ -53,7 +54,7 @@ def main():
         medians[classes, working] = np.median(np.where(exact, wall, np.inf))
         print(
             f"| {classes} | {working} | {np.median(wall):.3f} | {wall.max():.3f} | {np.median(cpu):.3f} | "
-            f"{estimated_seconds(networks[0], Vote(), **SETTINGS):.3f} | {exact.sum():.0f} of {trials} |"
+            f"{make_budget(networks[0], Vote(), **SETTINGS).seconds:.3f} | {exact.sum():.0f} of {trials} |"
         )
     plain = enumeration_seconds(paper_split(paper_network(), 16, rng), rng)
     print(f"\nEnumeration at 16 working nodes: {plain:,.0f} s, {plain / medians[2, 16]:,.0f} times the search.")

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 import graphval as gv
 from graphval.bounds.holdout import holdout_bound
-from graphval.bounds.per_class import Flagging
+from graphval.bounds.losses import Flagging
 from graphval.bounds.worst_likely.bound import worst_likely_bound
 from graphval.classifiers.vote import Vote
 from graphval.classifiers.wvrn import Wvrn
@@ -113,10 +113,10 @@ def bound_holds(method, network, place, sampler=None):
         bound = holdout_bound(
             network, place.classifier, flagging=Flagging(1) if method == "per class" else None, **settings
         )
-        if bound.per_class is not None:
+        if method == "per class":
             flagged, positive = (codes[network.working] == 1 for codes in (bound.prediction.codes, truth.codes))
-            per_class = (flagged & ~positive).sum() <= bound.per_class.max_false_alarms
-            per_class &= (~flagged & positive).sum() <= bound.per_class.max_misses
+            per_class = (flagged & ~positive).sum() <= bound.statements[1].value
+            per_class &= (~flagged & positive).sum() <= bound.statements[2].value
     elif method == BLACK_BOX:
         bound = worst_likely_bound(network, place.classifier, splits=20, parts=1, sampler=sampler, **settings)
     else:

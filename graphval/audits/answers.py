@@ -1,7 +1,8 @@
 """Matching what auditors wrote to the nodes that they were asked about, without guessing."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 
 from graphval.base.arrays import Array, Ints
 from graphval.base.errors import InputError, suggest
+from graphval.files.tables import read_table
+from graphval.files.writing import unprotect
 from graphval.network.classes import UNKNOWN, Classes, as_text, like, plain
 from graphval.network.task import as_tuple
 
@@ -63,3 +66,15 @@ class _Matcher:
         value = plain(value)
         loose = re.sub(r"^0*(\d+)(\.0+)?$", r"\1", as_text(value).strip())  # 007 and 7.0 are both 7
         return (type(value), value), as_text(value), loose.casefold() if self._fold_case else loose
+
+
+def read_sheet(path: Path, known: Collection[str], encoding: str | None = None) -> "pd.Series":
+    """Answers by key, as text. A `known` key or class is never mistaken for a protected formula."""
+    table = read_table(path, ("key", "answer"), encoding=encoding, trim=False)
+
+    def as_written(cell: str) -> str:
+        return cell if cell in known and unprotect(cell) not in known else unprotect(cell)
+
+    return pd.Series(
+        table["answer"].map(as_written).to_numpy(object), index=table["key"].map(as_written).to_numpy(object)
+    )

@@ -9,7 +9,8 @@ from scipy.stats import norm
 from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.progress import stage
 from graphval.base.randomness import stream
-from graphval.bounds.per_class import ClassBound, Flagging, share_of
+from graphval.bounds.losses import Flagging, Loss, losses_of
+from graphval.bounds.statements import Statement, divide
 from graphval.bounds.strata import Sample, plan_pools
 from graphval.classifiers.protocol import Classifier, Model, Prediction, fit_on_all, predict
 from graphval.network.snapshot import Network
@@ -19,10 +20,7 @@ _MOST_BANDS = 16
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class HoldoutBound:
-    """At most `max_errors` of `prediction`'s working nodes are wrong, with probability 1 - delta."""
-
-    max_errors: int
-    per_class: ClassBound | None
+    statements: list[Statement]  # about `prediction` on the working nodes, the errors first
     prediction: Prediction
     model: Model
     sample: Sample
@@ -30,8 +28,12 @@ class HoldoutBound:
     held_out_errors: int
     held_out_max_errors: int  # the bound on the predictions made without the held-out classes
     changed: int  # predictions that differ once those classes are shown
-    estimated_errors: float | None
+    estimated_error_rate: float | None
     written_off: Ints  # strata with too few labels, whose working nodes all count as wrong
+
+    @property
+    def max_errors(self) -> int:
+        return self.statements[0].value
 
 
 def holdout_size(labelled: int) -> int:
@@ -115,32 +117,28 @@ def holdout_bound(
             with stage("Inferring with all labels"):
                 delivered = predict(model, whole, network.classes, seed)
 
-    share = share_of(delta, flagging is not None)
+    def losses(prediction: Prediction, among: Mask) -> dict[str, Loss]:
+        flags = flagging.flags(prediction, among, w, blind, seed) if flagging else None
+        return losses_of(among, prediction.codes, flags, flagging.code if flagging else None)
+
+    # Flagged among held-out and working nodes alike, or the flags would tell the two apart.
+    bounded, stated = losses(tested, working | sample.drawn), losses(delivered, working)
+    shares = divide(delta, stated)
+    most = {
+        name: sample.most_marked(loss.known(network.codes), shares[name], loss.among) for name, loss in bounded.items()
+    }
+    changed = {name: int(loss.beyond(bounded[name]).sum()) for name, loss in stated.items()}
     wrong = sample.drawn & (tested.codes != network.codes)
-    most = sample.most_marked(wrong, share)
-    changed = int((tested.codes != delivered.codes)[working].sum())
-    per_class = None
-    if flagging is not None:
-        # Flagged among held-out and working nodes alike, or the flags would tell the two apart.
-        bounded = flagging.flags(tested, working | sample.drawn, w, blind, seed)
-        positive = network.codes == flagging.code
-        per_class = ClassBound.transferred(
-            sample.most_marked(~positive, share, among=bounded),
-            sample.most_marked(positive, share, among=~bounded),
-            bounded[working],
-            flagging.flags(delivered, working, w, blind, seed)[working],
-        )
-    pools = plan_pools(sample.counts(sample.drawn), sample.counts(working), share)
+    pools = plan_pools(sample.counts(sample.drawn), sample.counts(working), shares["max_errors"])
     return HoldoutBound(
-        max_errors=min(most + changed, w),
-        per_class=per_class,
+        statements=[loss.statement(name, most[name] + changed[name], shares[name]) for name, loss in stated.items()],
         prediction=delivered,
         model=model,
         sample=sample,
         held_out=int(sample.drawn.sum()),
         held_out_errors=int(wrong.sum()),
-        held_out_max_errors=most,
-        changed=changed,
-        estimated_errors=sample.estimate(wrong),
+        held_out_max_errors=most["max_errors"],
+        changed=changed["max_errors"],
+        estimated_error_rate=None if (likely := sample.estimate(wrong)) is None else likely / w,
         written_off=np.setdiff1d(np.flatnonzero(sample.counts(working)), [s for pool in pools for s in pool]),
     )

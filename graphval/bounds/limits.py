@@ -1,39 +1,42 @@
 """Gates: the limits that a user sets on a guarantee."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from graphval.base.errors import InputError, require_between, require_count
+from graphval.base.errors import InputError
+from graphval.base.options import Checked, at_least, option, share
 
 # Each limit's option, and the figure that it limits.
-LIMITED = {
-    "max_error": "max_error_rate",
-    "max_false_alarms": "max_false_alarms",
-    "max_misses": "max_misses",
-    "min_precision": "min_precision",
-    "min_recall": "min_recall",
+LIMITED = {"max_error": "max_error_rate"} | {
+    name: name for name in ("max_false_alarms", "max_misses", "min_precision", "min_recall")
 }
 
-
-def given_limits(settings: Mapping[str, Any], per_class: bool) -> dict[str, float]:
-    """The limits among `settings`, checked."""
-    limits = {name: settings[name] for name in LIMITED if settings.get(name) is not None}
-    for name, limit in limits.items():
-        option = "--" + name.replace("_", "-")
-        if name in ("max_false_alarms", "max_misses"):
-            require_count(option, limit, 0)
-        else:
-            require_between(option, limit, 0, 1, closed=True)
-        if name != "max_error" and not per_class:
-            raise InputError(f"{option} is about one class. Name that class with --positive.")
-    return limits
+_limit = partial(option, None, panel="Limits (exit 3)", another_try=False)
+_rate = partial(_limit, check=share)
+_count = partial(_limit, check=at_least(0))
 
 
-def judge(limits: Mapping[str, float], figures: Mapping[str, Any], guaranteed: bool) -> list[dict[str, Any]]:
-    """Each limit beside its figure. An estimate meets no limit."""
-    rows = []
-    for name, limit in limits.items():
-        value = figures[LIMITED[name]]
-        within = value <= limit if name.startswith("max") else value >= limit
-        rows.append({"name": name, "limit": limit, "value": value, "met": bool(guaranteed and within)})
-    return rows
+@dataclass(frozen=True, kw_only=True)
+class Limits(Checked):
+    max_error: float | None = _rate("On the error rate, such as 0.05.")
+    max_false_alarms: int | None = _count("On nodes wrongly flagged --positive.")
+    max_misses: int | None = _count("On --positive nodes that are not flagged.")
+    min_precision: float | None = _rate("On the share of flags that are right.")
+    min_recall: float | None = _rate("On the share of --positive nodes flagged.")
+
+    def require_class(self, positive: object) -> None:
+        for name in LIMITED:
+            if name != "max_error" and getattr(self, name) is not None and positive is None:
+                raise InputError(f"--{name.replace('_', '-')} is about one class. Name that class with --positive.")
+
+    def judge(self, figures: Mapping[str, Any], guaranteed: bool) -> list[dict[str, Any]]:
+        """Each limit that is set, beside its figure. An estimate meets no limit."""
+        rows = []
+        for name, limit in self.record().items():
+            if name in LIMITED:
+                value = figures[LIMITED[name]]
+                within = value <= limit if name.startswith("max") else value >= limit
+                rows.append({"name": name, "limit": limit, "value": value, "met": bool(guaranteed and within)})
+        return rows

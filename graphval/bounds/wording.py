@@ -41,3 +41,9 @@ def standout(check: Facts) -> str:
         f"What stands out is {check['statistic']}: {check['observed']:,.4g} where about {check['expected']:,.4g} is "
         f"expected, {abs(check['deviations']):.1f} standard deviations {side}."
     )
+
+
+def audit_of(facts: Facts) -> str | None:
+    """The audit that a run's bound rests on."""
+    audit: str | None = facts.get("detail", {}).get("audit_id")
+    return audit

@@ -1,7 +1,7 @@
 """`graphval classify`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -9,16 +9,13 @@ from graphval.base.errors import InputError
 from graphval.cli import options as shared
 from graphval.cli.output import check_outputs, deliver
 from graphval.cli.task_options import TaskOptions
+from graphval.predict.settings import Predicting
 
 
 def classify(
     task: TaskOptions,
-    model: shared.ModelOptions,
+    settings: Predicting,
     connection: shared.ConnectionOptions,
-    classifier: shared.ClassifierName = "auto",
-    seed: shared.Seed = 0,
-    positive: shared.Positive = None,
-    top: shared.Top = None,
     train_on: Annotated[
         Path | None, typer.Option(metavar="TASK.toml", help="Fit on this other, unlinked network.")
     ] = None,
@@ -37,19 +34,12 @@ def classify(
         raise InputError("--in-database learns from the task's own nodes, so it cannot use --train-on. Leave one out.")
     where, training = task.task(), None if train_on is None else read_task(train_on)
     check_outputs(out, write, add_labels=add_labels)
-    settings: dict[str, Any] = {
-        "classifier": classifier,
-        "seed": seed,
-        "positive": positive,
-        "top": top,
-        **model.keywords(),
-    }
-    with connection.connect() as db:
+    with connection.open() as db:
         from graphval.workflows.in_database import classify_in_database
         from graphval.workflows.pipeline import classify_task
 
         if in_database:
-            outcome = classify_in_database(db._connection, where, **settings, write=write, add_labels=add_labels)
+            result, facts = classify_in_database(db, where, settings, write=write, add_labels=add_labels)
         else:
-            outcome = classify_task(db._connection, where, settings, training, write=write, add_labels=add_labels)
-    deliver(outcome, out, as_json)
+            result, facts = classify_task(db, where, settings, training, write=write, add_labels=add_labels)
+    deliver(result, facts, out, as_json)

@@ -8,12 +8,32 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from graphval.base import progress
 from graphval.base.errors import describe, exit_code
+from graphval.base.options import flag_of
+
+
+def typer_option(each: dataclasses.Field[Any], kind: Any = None) -> Any:
+    """The annotation from which typer makes this field's option."""
+    if (about := each.metadata.get("option")) is None:
+        return each.type
+    kind = kind or about.typed or each.type
+    flags = [] if kind == bool | None else [flag_of(each)]  # typer then adds --no-FLAG, to override a file
+    shown = {"help": about.help, "rich_help_panel": about.panel, "metavar": about.metavar}
+    return Annotated[kind, typer.Option(*flags, **shown, show_default=bool(each.default))]
+
+
+def _typed_fields(group: Any) -> list[dataclasses.Field[Any]]:
+    return [each for each in dataclasses.fields(group) if "option" not in each.metadata or each.metadata["option"].help]
+
+
+def _parsed(each: dataclasses.Field[Any], typed: Any) -> Any:
+    parse = getattr(each.metadata.get("option"), "parse", None)
+    return parse(flag_of(each), typed) if parse else typed
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
@@ -24,20 +44,20 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         if isinstance(parameter.annotation, type) and dataclasses.is_dataclass(parameter.annotation):
             groups[parameter.name] = parameter.annotation
             parameters += [
-                inspect.Parameter(f.name, parameter.KEYWORD_ONLY, default=f.default, annotation=f.type)
-                for f in dataclasses.fields(parameter.annotation)
+                inspect.Parameter(f.name, parameter.KEYWORD_ONLY, default=f.default, annotation=typer_option(f))
+                for f in _typed_fields(parameter.annotation)
             ]
         else:
             parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
 
     @functools.wraps(function)
     def run(**options: Any) -> None:
-        for name, group in groups.items():
-            options[name] = group(**{f.name: options.pop(f.name) for f in dataclasses.fields(group)})
         _report_on_stderr()
         if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the letters of a class's name
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
+            for name, group in groups.items():
+                options[name] = group(**{f.name: _parsed(f, options.pop(f.name)) for f in _typed_fields(group)})
             function(**options)
         except (typer.Exit, typer.Abort, BrokenPipeError):
             raise

@@ -1,55 +1,45 @@
 """`graphval compare`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from graphval.cli.options import (
-    AsJson,
-    ClassifierName,
-    ConnectionOptions,
-    ModelOptions,
-    Positive,
-    Scheduler,
-    Seed,
-    Write,
-    in_panel,
-)
+from graphval.cli import options as shared
+from graphval.cli.options import in_panel
+from graphval.cli.output import check_outputs, deliver_scores
 from graphval.cli.task_options import TaskOptions
+from graphval.predict.settings import Tuning, pairs
 
 
 def compare(
     task: TaskOptions,
-    connection: ConnectionOptions,
-    model: ModelOptions,
+    connection: shared.ConnectionOptions,
+    model: Tuning,
     against: Annotated[str, in_panel("Classifier", "The other classifier. The options above do not apply to it.")],
     against_parameter: Annotated[
         list[str] | None,
         in_panel("Classifier", "A parameter of the other classifier. Repeatable.", metavar="NAME=VALUE"),
     ] = None,
-    classifier: ClassifierName = "auto",
-    positive: Positive = None,
+    classifier: shared.ClassifierName = "auto",
+    positive: shared.Positive = None,
     metric: Annotated[str, typer.Option(help="accuracy, auc, average_precision, macro_f1 or log_loss.")] = "accuracy",
     share: Annotated[float, typer.Option(help="The share of the labelled nodes that each fold is shown.")] = 0.5,
     folds: Annotated[int, typer.Option(help="How many disjoint test folds.")] = 10,
     level: Annotated[float, typer.Option(help="The chance allowed of claiming a difference that is not there.")] = 0.05,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table with a row per fold.")] = None,
-    scheduler: Scheduler = None,
-    seed: Seed = 0,
-    write: Write = False,
-    as_json: AsJson = False,
+    scheduler: shared.Scheduler = None,
+    seed: shared.Seed = 0,
+    write: shared.Write = False,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Say whether one classifier is really better than another, by network cross-validation."""
     from graphval.evaluation.compare import compare as run
-    from graphval.files.writing import check_writable, write_table
     from graphval.report.evaluation import print_comparison
 
-    where, options = task.task(), model.keywords()
-    against_parameters = ModelOptions(parameter=against_parameter).keywords()["parameters"]
-    if out:
-        check_writable(out)
+    where, options = task.task(), model.tuning()
+    against_parameters = pairs("--against-parameter", against_parameter)
+    check_outputs(out, write)
     with connection.connect() as db:
         result = run(
             db.snapshot(where),
@@ -65,13 +55,4 @@ def compare(
             scheduler=scheduler,
             **options,
         )
-        if as_json:
-            print(json.dumps(result.to_dict(), allow_nan=False))
-        else:
-            print_comparison(result)
-        if out:
-            write_table(result.trials, out)
-        if write:
-            db.write(result)
-            if not as_json:
-                print(f"Stored as run {result.run_id}.")
+        deliver_scores(result, print_comparison, out, db if write else None, as_json)

@@ -8,16 +8,9 @@ from graphval.cli.output import emit
 
 def demo(seed: Seed = 0, as_json: AsJson = False) -> None:
     """Find fraud in a generated network on the local server, and compare the guarantee with the truth."""
-    from graphval.server.local import LocalServer
-    from graphval.store.connection import Connection
-    from graphval.workflows.browser import ready_queries
-    from graphval.workflows.database import Database
-    from graphval.workflows.demo import TASK, run_demo
+    from graphval.workflows.demo import run_demo
 
-    with Database(Connection(LocalServer().start())) as db:  # never a configured server
-        facts = run_demo(db._connection, seed)
-        facts["browser_link"] = ready_queries(db._connection, TASK)[2].link
-    emit(facts, as_json, _show)
+    emit(run_demo(seed), as_json, _show)
 
 
 def _show(facts: dict[str, Any]) -> None:

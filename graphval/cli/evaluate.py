@@ -1,23 +1,15 @@
 """`graphval evaluate`."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from graphval.cli.options import (
-    AsJson,
-    ClassifierName,
-    ConnectionOptions,
-    ModelOptions,
-    Positive,
-    Scheduler,
-    Seed,
-    Write,
-    in_panel,
-)
+from graphval.cli import options as shared
+from graphval.cli.options import in_panel
+from graphval.cli.output import check_outputs, deliver_scores
 from graphval.cli.task_options import TaskOptions
+from graphval.predict.settings import Tuning
 
 _PROTOCOLS = (
     "balanced (default), k-fold, random, overlapping, fixed-train, temporal, between, or the leaky "
@@ -32,10 +24,10 @@ def _protocol(text: str, *flags: str, **settings: Any) -> Any:
 
 def evaluate(
     task: TaskOptions,
-    connection: ConnectionOptions,
-    model: ModelOptions,
-    classifier: ClassifierName = "auto",
-    positive: Positive = None,
+    connection: shared.ConnectionOptions,
+    model: Tuning,
+    classifier: shared.ClassifierName = "auto",
+    positive: shared.Positive = None,
     protocol: Annotated[list[str] | None, _protocol(_PROTOCOLS)] = None,
     share: Annotated[list[float] | None, _protocol("A share labelled. Repeatable. Default: 0.1 to 0.9.")] = None,
     trials: Annotated[int, _protocol("Trials at each share, which is also the number of folds. Default: 10.")] = 10,
@@ -49,29 +41,29 @@ def evaluate(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table with a row per trial.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the curves as PNG, SVG or PDF.")] = None,
     metric: Annotated[str, typer.Option(help="To plot: auc, accuracy, average_precision, macro_f1, log_loss.")] = "auc",
-    scheduler: Scheduler = None,
-    seed: Seed = 0,
-    write: Write = False,
-    as_json: AsJson = False,
+    scheduler: shared.Scheduler = None,
+    seed: shared.Seed = 0,
+    write: shared.Write = False,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Score a classifier by hiding known classes, and account for what each protocol leaks."""
     import pandas as pd
 
     from graphval.evaluation.evaluate import evaluate as run
     from graphval.evaluation.figure import check_figure
-    from graphval.files.writing import check_writable, write_table
     from graphval.network.task_file import read_task
     from graphval.report.evaluation import print_evaluation
     from graphval.store.read.crossing import require_unlinked
+    from graphval.workflows.database import Database
 
-    test_task, training_task, options = task.task(), read_task(train_on) if train_on else None, model.keywords()
-    if out:
-        check_writable(out)
+    test_task, training_task, options = task.task(), read_task(train_on) if train_on else None, model.tuning()
+    check_outputs(out, write)
     if plot:
         check_figure(plot, metric)
-    with connection.connect() as db:
+    with connection.open() as opened:
+        db = Database(opened)
         if training_task:
-            require_unlinked(db._connection, training_task, test_task)
+            require_unlinked(opened, training_task, test_task)
         network = db.snapshot(test_task)
         roles = {name: db.node_values(test_task, network, name).to_numpy(object) for name in split or ()}
         result = run(
@@ -90,15 +82,6 @@ def evaluate(
             scheduler=scheduler,
             **options,
         )
-        if as_json:
-            print(json.dumps(result.to_dict(), allow_nan=False))
-        else:
-            print_evaluation(result)
-        if out:
-            write_table(result.trials, out)
-        if plot:
-            result.plot(plot, metric)
-        if write:
-            db.write(result)
-            if not as_json:
-                print(f"Stored as run {result.run_id}.")
+        deliver_scores(result, print_evaluation, out, db if write else None, as_json)
+    if plot:
+        result.plot(plot, metric)

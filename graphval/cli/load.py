@@ -69,7 +69,7 @@ def load(
         raise InputError("There are two files of links. Give one, and load the other afterwards with --edges.")
     with ExitStack() as stack:
         report = load_files(
-            lambda: stack.enter_context(connection.connect())._connection,
+            lambda: stack.enter_context(connection.open()),
             nodes,
             edges or edges_alone,
             **options.keywords(),

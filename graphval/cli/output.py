@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from graphval.base.errors import InputError
 
 if TYPE_CHECKING:
-    from graphval.workflows.pipeline import Outcome
+    from graphval.predict.results import Classification
 
 
 def emit(facts: dict[str, Any], as_json: bool, show: Callable[[dict[str, Any]], None]) -> None:
@@ -29,12 +29,23 @@ def check_outputs(out: Path | None, write: bool, **writing: bool) -> None:
         check_writable(out)
 
 
-def deliver(outcome: "Outcome[Any]", out: Path | None, as_json: bool) -> None:
+def deliver(result: "Classification", facts: dict[str, Any], out: Path | None, as_json: bool) -> None:
     from graphval.report.terminal import show_result
 
-    result, facts = outcome
     if out is not None:
-        from graphval.predict.outputs import write_predictions
+        from graphval.files.writing import write_table
+        from graphval.predict.outputs import queue
 
-        write_predictions(result, out)
+        write_table(queue(result.predictions), out)
     emit(facts, as_json, show_result)
+
+
+def deliver_scores(result: Any, show: Callable[[Any], None], out: Path | None, db: Any, as_json: bool) -> None:
+    """Print an evaluation or a comparison, and store it in `db` if there is one."""
+    from graphval.files.writing import write_table
+
+    emit(result.to_dict(), as_json, lambda _: show(result))
+    if out is not None:
+        write_table(result.trials, out)
+    if db is not None and db.write(result) and not as_json:
+        print(f"Stored as run {result.run_id}.")

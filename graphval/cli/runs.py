@@ -24,15 +24,11 @@ def list_runs(
 ) -> None:
     """The stored runs, newest first. --node-label, --target or --config narrows them."""
     from graphval.report.history import show_runs
-    from graphval.store.records import selection_warning
+    from graphval.workflows.history import list_runs
 
     named = task.task() if task.config else task
-    with connection.connect() as db:
-        runs = db.runs(node_label=named.node_label, target=named.target)[:limit]
-        by_network = {run.get("fingerprint"): run["result"] for run in runs if run["kind"] == "validate"}
-        warnings = {selection_warning(db._connection, result) for result in by_network.values()}
-    listed = [{name: value for name, value in run.items() if name != "result"} for run in runs]
-    emit({"runs": listed, "warnings": sorted(filter(None, warnings))}, as_json, show_runs)
+    with connection.open() as db:
+        emit(list_runs(db, named.node_label, named.target, limit), as_json, show_runs)
 
 
 @app.command()
@@ -40,10 +36,10 @@ def list_runs(
 def show(run: RunId, connection: ConnectionOptions, as_json: AsJson = False) -> None:
     """One run, as it was reported."""
     from graphval.report.history import show_run
-    from graphval.store.records import current_facts
+    from graphval.workflows.history import current_facts
 
-    with connection.connect() as db:
-        emit(current_facts(db._connection, db.run(run)), as_json, show_run)
+    with connection.open() as db:
+        emit(current_facts(db, run), as_json, show_run)
 
 
 @app.command()

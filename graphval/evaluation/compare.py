@@ -14,6 +14,7 @@ from scipy import stats
 from graphval.base.arrays import Floats, Ints
 from graphval.base.errors import InputError, require_choice, require_count
 from graphval.base.ids import new_id
+from graphval.base.options import recordable
 from graphval.base.parallel import map_jobs
 from graphval.base.randomness import stream
 from graphval.classifiers.prior import Prior
@@ -28,7 +29,6 @@ from graphval.evaluation.variance import from_test_nodes, from_training_pool
 from graphval.evaluation.within import Rotation, draw, require_a_fold_to_test
 from graphval.network.classes import Class
 from graphval.network.snapshot import Network
-from graphval.predict.classify import recordable
 
 _LEAST_FOLD = 3  # nodes; a t-test on smaller folds means little
 _JACKKNIFE_SHARE = 0.5  # larger samples overlap too much to show how the choice of sample matters

@@ -10,6 +10,7 @@ import pandas as pd
 
 from graphval.base.errors import InputError, require_choice, require_count
 from graphval.base.ids import new_id
+from graphval.base.options import recordable
 from graphval.base.parallel import map_jobs
 from graphval.base.progress import log, stage
 from graphval.classifiers.prior import Prior
@@ -22,7 +23,6 @@ from graphval.evaluation.trial import Plan, Trial, evenness
 from graphval.network.classes import Class
 from graphval.network.snapshot import Network
 from graphval.network.task import as_tuple
-from graphval.predict.classify import recordable
 
 PROTOCOLS = (*within.PROTOCOLS, "temporal", "between", "split")
 _SWEEP = tuple(tenths / 10 for tenths in range(1, 10))

@@ -47,8 +47,6 @@ def read_design(
     known: Mask, cohort: "pd.Series | None", probability: "pd.Series | None", scope: "pd.Series | None"
 ) -> Design:
     """The design that these columns declare, checked against which nodes have a class."""
-    if cohort is not None and probability is not None:
-        raise InputError("Cohorts and --working-probability are different sampling designs. Give only one.")
     inside = frozen(np.ones(len(known), dtype=bool) if scope is None else _scope(scope))
     if cohort is not None:
         texts = [NO_COHORT if gap else _cohort_name(v) for v, gap in zip(cohort, cohort.isna(), strict=True)]

@@ -1,6 +1,5 @@
 """From tables to a network: the one place where nodes are checked and ordered, whatever their source."""
 
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,30 +8,17 @@ import pandas as pd
 from graphval.base.arrays import Array, Ints, frozen
 from graphval.base.errors import InputError, some, suggest
 from graphval.network.attributes import read_attribute
-from graphval.network.classes import UNKNOWN, Class, encode_classes
+from graphval.network.classes import UNKNOWN, encode_classes
 from graphval.network.design import read_design
 from graphval.network.keys import positions_of, sort_keys
 from graphval.network.links import Ends
-from graphval.network.task import as_tuple, refuse_leaks
+from graphval.network.task import Task
 from graphval.network.times import to_times
 
 
-def read_nodes(
-    nodes: "pd.DataFrame",
-    *,
-    key: str,
-    target: str,
-    features: str | Sequence[str],
-    classes: Iterable[Class],
-    unknown: Class | Iterable[Class],
-    cohort: str | None,
-    working_probability: str | None,
-    scope: str | None,
-    time: str | None,
-) -> tuple[dict[str, Any], Ints]:
+def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]:
     """A network's fields other than its links, and the row of `nodes` that each of its nodes came from."""
-    names = sorted(set(as_tuple(features)))
-    refuse_leaks(target, key, [*names, cohort, working_probability, scope])
+    key = task.key
     if key not in nodes.columns and key == nodes.index.name:
         nodes = nodes.reset_index()
     keys, order = sort_keys(_column(nodes, key, "nodes"))
@@ -40,16 +26,15 @@ def read_nodes(
     def column(name: str | None) -> Any:
         return None if name is None else _column(nodes, name, "nodes").iloc[order].reset_index(drop=True)
 
-    declared = as_tuple(classes)
-    class_list, codes = encode_classes(column(target), as_tuple(unknown), declared)
+    class_list, codes = encode_classes(column(task.target), task.unknown, task.classes or task.class_label)
     return {
         "keys": frozen(keys),
         "classes": class_list,
         "codes": frozen(codes),
-        "declared": bool(declared),
-        "design": read_design(codes != UNKNOWN, column(cohort), column(working_probability), column(scope)),
-        "attributes": {name: read_attribute(column(name)) for name in names},
-        "time": None if time is None else frozen(to_times(column(time))),
+        "declared": bool(task.classes or task.class_label),
+        "design": read_design(codes != UNKNOWN, *map(column, (task.cohort, task.working_probability, task.scope))),
+        "attributes": {name: read_attribute(column(name)) for name in sorted(task.feature)},
+        "time": None if task.time is None else frozen(to_times(column(task.time))),
     }, order
 
 

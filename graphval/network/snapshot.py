@@ -96,18 +96,9 @@ class Network:
 
         `relationship` and `weight` name columns of `edges`; the other names are columns of `nodes`.
         """
-        parts, _ = read_nodes(
-            nodes,
-            key=key,
-            target=target,
-            features=features,
-            classes=classes,
-            unknown=unknown,
-            cohort=cohort,
-            working_probability=working_probability,
-            scope=scope,
-            time=time,
-        )
+        design: Any = {"cohort": cohort, "working_probability": working_probability, "scope": scope, "time": time}
+        known: Any = {"classes": classes, "unknown": unknown}
+        parts, _ = read_nodes(nodes, Task(node_label="", target=target, key=key, feature=features, **known, **design))
         ends = {} if edges is None else read_edges(edges, parts["keys"], relationship, weight)
         links = Links.build(
             len(parts["keys"]), ends, direction=direction, count_once=count_once, default_weight=default_weight
@@ -210,7 +201,8 @@ class Network:
 
     @cached_property
     def _key_hashes(self) -> Array:
-        keys = self.keys.astype(str).astype(object) if _mixes_types(self.keys) else self.keys
+        mixed = self.keys.dtype == object and len(self.keys) and not isinstance(self.keys[0], str)
+        keys = self.keys.astype(str).astype(object) if mixed else self.keys
         return frozen(np.asarray(pd.util.hash_array(keys, categorize=False)))
 
     def _contents(self) -> Iterable[Any]:
@@ -223,10 +215,6 @@ class Network:
         for name, attribute in self.attributes.items():
             yield from (name, attribute.kind, attribute.names)
             yield from _parts(attribute.values) if attribute.kind == "tokens" else [attribute.values]
-
-
-def _mixes_types(keys: Array) -> bool:
-    return bool(keys.dtype == object and len(keys) and not isinstance(keys[0], str))
 
 
 def _parts(matrix: Any) -> tuple[Array, ...]:

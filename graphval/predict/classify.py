@@ -1,90 +1,75 @@
 """`classify`: predictions without a bound, and the parts of a result that `validate` shares."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
-from graphval.base.errors import InputError, require_count, some, suggest
+from graphval.base.errors import InputError, some
 from graphval.base.ids import now
 from graphval.base.memory import require_memory
-from graphval.bounds.per_class import Flagging
+from graphval.base.options import taking
+from graphval.bounds.losses import Flagging
 from graphval.classifiers.protocol import Classifier, Model, Prediction, fit_on_all, name_of
-from graphval.classifiers.registry import ClassifierOptions, resolve
-from graphval.network.classes import Class, as_text, find_class, merged, plain, recode
+from graphval.classifiers.registry import resolve
+from graphval.network.classes import as_text, find_class, merged, recode
 from graphval.network.snapshot import Network
 from graphval.predict.results import Classification
+from graphval.predict.settings import Classifying, Predicting
 
 _BYTES_PER_NODE_AND_CLASS = 32
 _BYTES_PER_LINK = 40
 
 
-def classify(
-    network: Network,
-    classifier: Any = "auto",
-    *,
-    seed: int = 0,
-    positive: Class | None = None,
-    top: int | None = None,
-    train_on: Network | None = None,
-    **options: Unpack[ClassifierOptions],
-) -> Classification:
+def classify_with(network: Network, settings: Classifying) -> Classification:
     """Predict the class of every working node.
 
     With `positive`, flag the nodes predicted as that class, or the `top` most likely to be it. With `train_on`,
     fit on that network; classes known in this one then only inform inference.
     """
-    settings = recordable({"classifier": classifier, "seed": seed, "positive": positive, "top": top, **options})
-    started_at = now()
+    started_at, train_on = now(), settings.train_on
     if train_on is not None:
         network = _with_classes_of(train_on, network)
-        settings["train_on"] = train_on.fingerprint
-    chosen, flagging = prepare(network, classifier, seed, positive, top, options, train_on)
+    chosen, flagging = prepare(network, settings, train_on)
     view = network.view()
-    model, prediction = fit_on_all(chosen, view if train_on is None else train_on.view(), view, network.classes, seed)
-    return Classification(**describe(network, chosen, model, prediction, flagging, settings), started_at=started_at)
+    examples = view if train_on is None else train_on.view()
+    facts = describe(
+        network, settings, chosen, flagging, *fit_on_all(chosen, examples, view, network.classes, settings.seed)
+    )
+    if train_on is not None:
+        facts["settings"]["train_on"] = train_on.fingerprint
+    return Classification(**facts, started_at=started_at)
+
+
+classify = taking(Classifying, classify_with)
 
 
 def prepare(
-    network: Network,
-    classifier: Any,
-    seed: int,
-    positive: Class | None,
-    top: int | None,
-    options: ClassifierOptions,
-    train_on: Network | None = None,
+    network: Network, settings: Predicting, train_on: Network | None = None
 ) -> tuple[Classifier, Flagging | None]:
     """Check everything that predicting needs, before any work."""
-    for name in options.keys() - ClassifierOptions.__annotations__.keys():
-        raise TypeError(f"Unexpected keyword argument `{name}`.{suggest(name, ClassifierOptions.__annotations__)}")
-    require_count("--seed", seed, 0)
     require_something_to_predict(network, train_on)
     require_memory(
         len(network) * len(network.classes) * _BYTES_PER_NODE_AND_CLASS + network.links.count * _BYTES_PER_LINK,
         f"Predicting {len(network.classes):,} classes for {len(network):,} nodes",
         "Use a larger machine, or merge rare classes.",
     )
-    if positive is None:
-        if top is not None:
-            raise InputError("--top flags the nodes most likely to be one class. Name that class with --positive.")
-        return resolve(classifier, **options), None
-    code = find_class(positive, network.classes, "--positive")
-    flagging = Flagging(code, None if top is None else require_count("--top", top, 1))
-    return resolve(classifier, network.classes[code], **options), flagging
+    if settings.positive is None:
+        return resolve(settings.classifier, **settings.tuning()), None
+    code = find_class(settings.positive, network.classes, "--positive")
+    return resolve(settings.classifier, network.classes[code], **settings.tuning()), Flagging(code, settings.top)
 
 
 def describe(
     network: Network,
+    settings: Predicting,
     classifier: Classifier,
+    flagging: Flagging | None,
     model: Model | None,
     prediction: Prediction,
-    flagging: Flagging | None,
-    settings: dict[str, Any],
 ) -> dict[str, Any]:
     """The fields of a `Classification`."""
-    working, count, seed = network.working, len(network.classes), settings["seed"]
+    working, count, seed = network.working, len(network.classes), int(settings.seed)
     labelled = np.bincount(network.codes[network.known], minlength=count)
     predicted = np.bincount(prediction.codes[working], minlength=count)
     flags = flagging.flags(prediction, working, int(working.sum()), network.view(), seed) if flagging else None
@@ -119,22 +104,11 @@ def describe(
         "positive": network.classes[flagging.code] if flagging else None,
         "flagged": None if flags is None else int(flags.sum()),
         "warnings": warnings,
-        "settings": settings,
+        "settings": settings.record(),
         "network": network,
         "_prediction": prediction,
         "_flags": flags,
     }
-
-
-def recordable(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that were given, as JSON. An object is recorded by its type alone, and cannot be replayed."""
-
-    def simplified(value: Any) -> Any:
-        return plain(value) if isinstance(value, np.generic) else {"python_object": type(value).__name__}
-
-    given = {name: value for name, value in settings.items() if value is not None}
-    recorded: dict[str, Any] = json.loads(json.dumps(given, default=simplified, skipkeys=True))
-    return recorded
 
 
 def require_something_to_predict(network: Network, train_on: Network | None = None) -> None:

@@ -1,14 +1,97 @@
-"""A run's predictions as the table that `--out` saves."""
+"""What a run says about each working node. The DataFrame, `--out`, write-back, clearing and Browser read this table."""
 
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-from graphval.files.writing import write_table
-from graphval.predict.results import Classification
+import numpy as np
+import pandas as pd
+
+from graphval.base.arrays import Array, Floats, Mask
+from graphval.bounds.wording import Facts
+from graphval.classifiers.protocol import Prediction
+from graphval.network.classes import as_text, values_of
+from graphval.network.snapshot import Network
+
+_NEIGHBOURS_NAMED = 3
 
 
-def write_predictions(result: Classification, path: Path) -> None:
-    """With a positive class this is a review queue: flagged nodes first, the most probable at the top."""
-    table = result.predictions
-    if "flagged" in table:
-        table = table.sort_values(["flagged", "probability"], ascending=False, kind="stable")
-    write_table(table, path)
+@dataclass(frozen=True, eq=False)
+class Run:
+    network: Network
+    prediction: Prediction
+    flags: Mask | None
+    facts: Facts
+
+    def working(self, values: Any) -> Any:
+        return values[self.network.working]
+
+    @property
+    def positive(self) -> int:
+        return self.network.classes.index(self.facts["positive"])
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    values: Callable[[Run], Any]  # an array over the working nodes, or one value for them all
+    present: Callable[[Run], object] = lambda run: True
+    shown: bool = True  # as a column of `predictions` and of --out
+    stored: bool = True  # as the property gv_TARGET_NAME
+
+
+def _rounded(probabilities: Floats) -> Floats:
+    return probabilities.astype(np.float64).round(6)
+
+
+def _flagging(run: Run) -> bool:
+    return run.flags is not None
+
+
+def _evidence(run: Run) -> Array:
+    """Each flagged node's labelled neighbours with the heaviest links, those of the positive class first."""
+    network, matrix = run.network, run.network.links.matrix
+    texts = np.full(len(network), "", dtype=object)
+    for node in np.flatnonzero(np.asarray(run.flags)):
+        row = slice(matrix.indptr[node], matrix.indptr[node + 1])
+        neighbours, weights = matrix.indices[row], matrix.data[row]
+        codes = network.codes[neighbours]
+        order = np.lexsort((-weights, codes != run.positive))
+        named = neighbours[order[codes[order] >= 0][:_NEIGHBOURS_NAMED]]
+        texts[node] = "; ".join(f"{network.keys[n]} ({as_text(network.classes[network.codes[n]])})" for n in named)
+    return texts[network.working]
+
+
+OUTPUTS = (
+    Output("predicted", lambda run: values_of(run.working(run.prediction.codes), run.network.classes)),
+    Output("confidence", lambda run: _rounded(run.working(run.prediction.confidence))),
+    Output("reached", lambda run: run.working(run.prediction.reached), stored=False),
+    Output(
+        "unreached",
+        lambda run: np.array([True, None])[run.working(run.prediction.reached).astype(int)],
+        lambda run: run.facts["unreached"],
+        shown=False,
+    ),
+    Output(
+        "cohort",
+        lambda run: values_of(run.working(run.network.design.cohorts), run.network.design.cohort_names),
+        lambda run: run.network.design.cohorts is not None,
+        stored=False,  # here: it goes on the labelled nodes too
+    ),
+    Output("probability", lambda run: _rounded(run.working(run.prediction.probabilities[:, run.positive])), _flagging),
+    Output("flagged", lambda run: run.working(run.flags), _flagging),
+    Output("evidence", _evidence, _flagging, stored=False),
+    Output(
+        "error_bound", lambda run: run.facts["max_error_rate"], lambda run: run.facts.get("guaranteed"), shown=False
+    ),
+    Output("run", lambda run: run.facts["run_id"], shown=False),
+)
+SHOWN = tuple(each for each in OUTPUTS if each.shown)
+STORED = tuple(each for each in OUTPUTS if each.stored)
+
+
+def queue(predictions: "pd.DataFrame") -> "pd.DataFrame":
+    """The order in which `--out` saves them: any flagged nodes first, the most probable at the top."""
+    if "flagged" not in predictions:
+        return predictions
+    return predictions.sort_values(["flagged", "probability"], ascending=False, kind="stable")

@@ -1,23 +1,20 @@
 """What `classify` and `validate` return."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-import numpy as np
 import pandas as pd
 
-from graphval.base.arrays import Floats, Mask
+from graphval.audits.fixed import Audit
+from graphval.base.arrays import Mask
 from graphval.base.ids import new_id
 from graphval.bounds.wording import headline
 from graphval.classifiers.protocol import Prediction
-from graphval.network.classes import Class, as_text, values_of
+from graphval.network.classes import Class
 from graphval.network.snapshot import Network
-
-if TYPE_CHECKING:
-    from graphval.audits.fixed import Audit
-
-_NEIGHBOURS_NAMED = 3
+from graphval.predict.outputs import SHOWN, Output, Run
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -51,38 +48,19 @@ class Classification:
         return f"<{type(self).__name__} {self.run_id}: {headline(self.to_dict())}>"
 
     def to_dict(self) -> dict[str, Any]:
-        shown = (f.name for f in fields(self) if f.name != "network" and not f.name.startswith("_"))
+        shown = (f.name for f in fields(self) if f.name not in ("network", "audit") and not f.name.startswith("_"))
         return {"kind": self.kind} | {name: getattr(self, name) for name in shown}
 
     @cached_property
     def predictions(self) -> "pd.DataFrame":
         """A row per working node, indexed by key."""
-        network, prediction, working = self.network, self._prediction, self.network.working
-        columns: dict[str, Any] = {
-            "predicted": values_of(prediction.codes[working], network.classes),
-            "confidence": self._confidence,
-            "reached": prediction.reached[working],
-        }
-        if network.design.cohorts is not None:
-            columns["cohort"] = values_of(network.design.cohorts[working], network.design.cohort_names)
-        if self._flags is not None and self.positive is not None:
-            code = network.classes.index(self.positive)
-            columns["probability"] = self._probability
-            columns["flagged"] = self._flags[working]
-            columns["evidence"] = np.full(self.working, "", dtype=object)
-            columns["evidence"][columns["flagged"]] = [
-                _evidence(network, int(n), code) for n in np.flatnonzero(self._flags)
-            ]
-        return pd.DataFrame(columns, index=pd.Index(network.keys[working], name="key")).infer_objects()
+        index = pd.Index(self.network.keys[self.network.working], name="key")
+        return pd.DataFrame(self._outputs(SHOWN), index=index).infer_objects()
 
-    @property
-    def _confidence(self) -> Floats:
-        return _rounded(self._prediction.confidence[self.network.working])
-
-    @property
-    def _probability(self) -> Floats:
-        code = self.network.classes.index(self.positive)
-        return _rounded(self._prediction.probabilities[self.network.working, code])
+    def _outputs(self, outputs: Iterable[Output]) -> dict[str, Any]:
+        """The values of those that this run has."""
+        run = Run(self.network, self._prediction, self._flags, self.to_dict())
+        return {each.name: each.values(run) for each in outputs if each.present(run)}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -94,6 +72,7 @@ class Validation(Classification):
     method: str
     method_reason: str
     delta: float
+    statements: list[dict[str, Any]]  # name, value, of, and its share of delta
     max_errors: int
     max_error_rate: float
     estimated_error_rate: float | None
@@ -112,23 +91,8 @@ class Validation(Classification):
     max_misses: int | None = None
     min_precision: float | None = None
     min_recall: float | None = None
-    _audit: "Audit | None" = None
+    audit: Audit | None = None  # to pass to the next run
 
     @property
     def exit_code(self) -> int:
         return 4 if not self.guaranteed else 0 if self.limits_met else 3
-
-
-def _rounded(probabilities: Floats) -> Floats:
-    return probabilities.astype(np.float64).round(6)
-
-
-def _evidence(network: Network, node: int, code: int) -> str:
-    """The labelled neighbours with the heaviest links, those of the positive class first."""
-    matrix = network.links.matrix
-    row = slice(matrix.indptr[node], matrix.indptr[node + 1])
-    neighbours, weights = matrix.indices[row], matrix.data[row]
-    codes = network.codes[neighbours]
-    order = np.lexsort((-weights, codes != code))
-    named = neighbours[order[codes[order] >= 0][:_NEIGHBOURS_NAMED]]
-    return "; ".join(f"{network.keys[n]} ({as_text(network.classes[network.codes[n]])})" for n in named)

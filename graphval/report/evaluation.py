@@ -1,11 +1,9 @@
 """Evaluations and comparisons in the terminal. Every table fits 80 columns."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import pandas as pd
-from rich import box
-from rich.console import Console
 from rich.table import Table
 
 from graphval.evaluation.comparison import Comparison
@@ -13,30 +11,30 @@ from graphval.evaluation.metrics import METRICS, TITLES
 from graphval.evaluation.result import Evaluation
 from graphval.evaluation.runner import BASELINE, WITHOUT_INFERENCE
 from graphval.network.classes import as_text
+from graphval.report.terminal import say, show, table_of
 
 _MOST_CLASSES = 20
 _MOST_NAMES = 4
 
 
 def print_evaluation(result: Evaluation) -> None:
-    console = _console()
     about = "each class against the rest" if result.positive is None else f"class {as_text(result.positive)}"
-    console.print(f"Evaluation of {result.classifier} on {result.network.labelled.sum():,} labelled nodes")
-    console.print(f"Figures are means over trials. AUC and average precision: {about}.")
+    say(f"Evaluation of {result.classifier} on {result.network.labelled.sum():,} labelled nodes")
+    say(f"Figures are means over trials. AUC and average precision: {about}.")
     for protocol, sweep in result.summary.groupby("protocol", sort=False):
         name = protocol + " (LEAKY)" * (protocol in result.leaky_protocols)
         trials = int(sweep.trials.iloc[0])
-        console.print(f"\n{name}: {trials:,} trial{'s' * (trials > 1)} at each share labelled", style="bold")
+        say(f"\n{name}: {trials:,} trial{'s' * (trials > 1)} at each share labelled", "bold")
         if protocol in result.leaky_protocols:
-            console.print("The fit saw classes that were later hidden. Do not rely on these figures.", style="red")
-        console.print(_scores(sweep))
-        console.print(f"What {name} leaks:")
-        console.print(_leaks(sweep))
+            say("The fit saw classes that were later hidden. Do not rely on these figures.", "red")
+        show(_scores(sweep))
+        say(f"What {name} leaks:")
+        show(_leaks(sweep))
         middle = sweep.iloc[(len(sweep) - 1) // 2]
-        console.print(f"By class, under {name} with {_percent(middle.share)} labelled:")
-        console.print(_by_class(result, middle))
+        say(f"By class, under {name} with {_percent(middle.share)} labelled:")
+        show(_by_class(result, middle))
     for note in _notes(result):
-        console.print(note)
+        say(note)
 
 
 def print_comparison(result: Comparison) -> None:
@@ -45,12 +43,9 @@ def print_comparison(result: Comparison) -> None:
         (result.against, result.against_score),
         ("most common class", result.baseline_score),
     ]
-    console = _console()
-    console.print(
-        f"Network cross-validation: {len(result.trials)} folds of {result.trials.tested.sum():,} nodes in all"
-    )
-    console.print(_table(["classifier", TITLES[result.metric]], [[name, f"{score:.4f}"] for name, score in scores]))
-    console.print(result.verdict, style="bold", soft_wrap=True)
+    say(f"Network cross-validation: {len(result.trials)} folds of {result.trials.tested.sum():,} nodes in all")
+    show(table_of(["classifier", TITLES[result.metric]], [[name, f"{score:.4f}"] for name, score in scores]))
+    say(result.verdict, "bold")
 
 
 def _scores(sweep: "pd.DataFrame") -> Table:
@@ -59,7 +54,7 @@ def _scores(sweep: "pd.DataFrame") -> Table:
     for _, row in sweep.iterrows():
         rows.append([_percent(row.share), *(_number(row[metric], row[f"{metric}_sd"]) for metric in METRICS)])
         rows += [[f" {name}", *(_number(row[prefix + metric]) for metric in METRICS)] for name, prefix in others]
-    table = _table(["labelled", *(TITLES[metric].replace("average ", "average\n") for metric in METRICS)], rows)
+    table = table_of(["labelled", *(TITLES[metric].replace("average ", "average\n") for metric in METRICS)], rows)
     for number, line in enumerate(table.rows):
         line.style = "dim" if number % (len(others) + 1) else None
     return table
@@ -77,7 +72,7 @@ def _leaks(sweep: "pd.DataFrame") -> Table:
         ]
         for row in sweep.itertuples()
     ]
-    return _table([*heads, "times each\nnode is tested"], rows)
+    return table_of([*heads, "times each\nnode is tested"], rows)
 
 
 def _by_class(result: Evaluation, row: "pd.Series") -> Table:
@@ -88,7 +83,7 @@ def _by_class(result: Evaluation, row: "pd.Series") -> Table:
     ]
     if (more := len(result.classes) - _MOST_CLASSES) > 0:
         rows.append([f"{more:,} more in --out"])
-    return _table(["class", "precision", "baseline", "recall", "baseline"], rows)
+    return table_of(["class", "precision", "baseline", "recall", "baseline"], rows)
 
 
 def _notes(result: Evaluation) -> Iterable[str]:
@@ -110,15 +105,6 @@ def _notes(result: Evaluation) -> Iterable[str]:
         )
 
 
-def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    table = Table(*heads, box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False)
-    for column in table.columns:
-        column.overflow = "fold"
-    for row in rows:
-        table.add_row(*row)
-    return table
-
-
 def _number(value: float, deviation: float | None = None) -> str:
     if pd.isna(value):
         return "undefined"
@@ -127,8 +113,3 @@ def _number(value: float, deviation: float | None = None) -> str:
 
 def _percent(share: float) -> str:
     return f"{100 * share:.4g}%"
-
-
-def _console() -> Console:
-    """Class and classifier names are the user's text, so nothing is read as markup."""
-    return Console(markup=False, emoji=False, highlight=False)

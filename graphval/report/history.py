@@ -26,7 +26,7 @@ def show_runs(facts: Facts) -> None:
 
 def show_run(facts: Facts) -> None:
     if facts["status"] != "complete":
-        say(f"This run is unfinished: its write-back is under way or was interrupted. {_REPAIR}", "red")
+        say("This run is unfinished: its write-back is under way or was interrupted. Running again repairs it.", "red")
     if facts["kind"] in ("classify", "validate"):
         show_result(facts)
         return
@@ -34,9 +34,6 @@ def show_run(facts: Facts) -> None:
     columns = ("protocol", "leaky", "classifier", "share", "accuracy", "baseline_accuracy", "auc")
     rows = [{name: row[name] for name in columns if name in row} for row in facts.get("summary", ())]
     show_table(rows, most=len(rows))
-
-
-_REPAIR = "Running the task again repairs it."
 
 
 def _outcome(run: Facts) -> str:

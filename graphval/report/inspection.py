@@ -29,7 +29,7 @@ def show_inspection(facts: Facts) -> None:
         say(f"Problem: {problem}", "red")
     hubs = ", ".join(f"{hub['key']} ({hub['neighbours']:,})" for hub in facts["hubs"])
     check = facts["check"]
-    verdict = wording.check_summary({"check": check, "method": "audit" if facts["audit_id"] else None})
+    verdict = wording.check_summary({"check": check, "detail": facts})
     show_pairs(
         [
             ("Out of scope", f"{facts['out_of_scope']:,} nodes" if facts["out_of_scope"] else None),

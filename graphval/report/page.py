@@ -28,4 +28,4 @@ def render_page(facts: Facts, earlier: Sequence[Facts] = ()) -> str:
     """`facts` is a run's JSON object with its task and status. `earlier` is the task's validations, oldest first."""
     scored = facts["kind"] in ("evaluate", "compare")
     template = _templates.get_template("page_evaluation.html" if scored else "page_predictions.html")
-    return template.render(run=facts, earlier=list(earlier), verdict=page_verdict.verdict(facts))
+    return template.render(run=facts, earlier=list(earlier), state=page_verdict.state(facts))

@@ -1,7 +1,5 @@
 """What a run amounts to, for a reader who goes no further than the top of its page."""
 
-from dataclasses import dataclass
-
 from graphval.report import wording
 from graphval.report.wording import Facts
 
@@ -18,14 +16,8 @@ BADGES = {
 }
 
 
-@dataclass(frozen=True)
-class Verdict:
-    state: str  # a key of BADGES, and the CSS class that colours the page
-    sentence: str
-
-
 def state(facts: Facts) -> str:
-    """The gravest thing that is true of a run, so that nothing doubtful is shown as good."""
+    """The gravest thing that is true of a run, so that nothing doubtful is shown as good. It is a CSS class too."""
     if facts.get("status", "complete") != "complete":
         return "unfinished"
     if facts["kind"] == "classify":
@@ -39,12 +31,8 @@ def state(facts: Facts) -> str:
     return "over" if not facts["limits_met"] else "met" if facts["limits"] else "guaranteed"
 
 
-def verdict(facts: Facts) -> Verdict:
+def sentence(facts: Facts) -> str:
     found = state(facts)
-    return Verdict(found, _sentence(facts, found))
-
-
-def _sentence(facts: Facts, found: str) -> str:
     if found == "unfinished":
         return "This run has not finished, so nothing is promised about the predictions in the database."
     if facts["kind"] == "compare":

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from graphval.report import wording
 from graphval.report.wording import Facts
 
 _MOST_ROWS = 30
+_NAMES = ("class", "key", "cohort")
 
 
 def console() -> Console:
@@ -31,20 +32,27 @@ def show_pairs(pairs: Iterable[tuple[str, object]]) -> None:
     for name, value in pairs:
         if value is not None:
             grid.add_row(name, str(value))
-    _show(grid)
+    show(grid)
+
+
+def table_of(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    table = Table(*(Column(head, overflow="fold") for head in heads), box=None, header_style="dim", pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    return table
 
 
 def show_table(rows: Sequence[Facts], most: int = _MOST_ROWS) -> None:
     """Rows that have the same keys. Numbers go to the right."""
     if not rows:
         return
-    table = Table(box=None, header_style="dim", pad_edge=False)
-    for name in rows[0]:
-        numeric = any(type(row[name]) in (int, float) for row in rows) and name not in ("class", "key", "cohort")
-        table.add_column(name.replace("_", " "), justify="right" if numeric else "left", overflow="fold")
-    for row in rows[:most]:
-        table.add_row(*(_cell(name, value) for name, value in row.items()))
-    _show(table)
+    table = table_of(
+        [name.replace("_", " ") for name in rows[0]], ([*map(_cell, row, row.values())] for row in rows[:most])
+    )
+    for name, column in zip(rows[0], table.columns, strict=True):
+        if any(type(row[name]) in (int, float) for row in rows) and name not in _NAMES:
+            column.justify = "right"
+    show(table)
     if len(rows) > most:
         say(f"and {len(rows) - most:,} more; --json has them all")
 
@@ -108,7 +116,7 @@ def show_warnings(warnings: Sequence[str]) -> None:
         say(("" if position else "\n") + f"Note: {warning}", "yellow")
 
 
-def _show(table: Table) -> None:
+def show(table: Table) -> None:
     out = console()
     with out.capture() as captured:
         out.print(table)
@@ -116,7 +124,7 @@ def _show(table: Table) -> None:
 
 
 def _cell(name: str, value: object) -> str:
-    if name in ("class", "key", "cohort"):
+    if name in _NAMES:
         return wording.class_name(value)
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -3,12 +3,15 @@
 Each takes a result as its JSON object, so that a stored run reads as it did when it was made.
 """
 
-from graphval.bounds.wording import Facts as Facts
-from graphval.bounds.wording import at_least as at_least
-from graphval.bounds.wording import at_most as at_most
-from graphval.bounds.wording import confidence as confidence
-from graphval.bounds.wording import headline as headline
-from graphval.bounds.wording import standout as standout
+from graphval.bounds.wording import (
+    Facts as Facts,
+    at_least as at_least,
+    at_most as at_most,
+    audit_of as audit_of,
+    confidence as confidence,
+    headline as headline,
+    standout as standout,
+)
 
 REMEDIES = (
     "An audit gives a guarantee however the labels were chosen: run with --write, then `graphval audit draw`. "
@@ -45,9 +48,7 @@ def promise_over_runs(facts: Facts) -> str | None:
     settings = facts["settings"]
     if (runs := settings.get("spread_over", 1)) == 1 or not facts["guaranteed"]:
         return None
-    which = (
-        "All runs that carry this audit" if facts["method"] == "audit" else f"Any {runs:,} such runs, fixed in advance,"
-    )
+    which = "All runs that carry this audit" if audit_of(facts) else f"Any {runs:,} such runs, fixed in advance,"
     return f"{which} hold together with {confidence(settings['delta'])} confidence."
 
 
@@ -60,7 +61,7 @@ def vacuity(facts: Facts) -> str | None:
             f"{lead} About {facts['labels_needed']:,} randomly chosen labels, where there are {facts['labelled']:,}, "
             "would bring the sampling error down to 10 points."
         )
-    if facts["method"] == "audit":
+    if audit_of(facts):
         return f"{lead} Draw a new, larger audit, and answer every row."
     if facts["working"] < 30:
         return f"{lead} With so few working nodes no number of other labels helps much: label these {facts['working']}."
@@ -84,30 +85,14 @@ def limit_verdict(limit: Facts, guaranteed: bool) -> str:
 
 def derivation(facts: Facts) -> str:
     """Where the number comes from."""
-    detail = facts["detail"]
-    if facts["method"] == "holdout":
-        text = f"{detail['held_out_errors']:,} of {detail['held_out']:,} held-out labels were predicted wrongly"
-        if detail["predict_with"] == "held-out":
-            return f"{text}. The predictions were made without those labels."
-        return (
-            f"{text}. That allows {detail['held_out_max_errors']:,} errors (the bound of --predict-with held-out), "
-            f"and {detail['changed']:,} predictions changed once those labels were used."
-        )
-    if facts["method"] == "audit":
-        return (
-            f"Audit {detail['audit_id']} found {detail['errors']:,} wrong and left {detail['unanswered']:,} unanswered "
-            f"of {detail['size']:,}, which allowed {detail['audited_max_errors']:,} errors. Since then "
-            f"{detail['changed']:,} predictions changed, {detail['new']:,} nodes are new and {detail['resolved']:,} "
-            "errors were found and labelled."
-        )
-    failed = f", of which {detail['failed_parts']} may fail" if detail["failed_parts"] else ""
-    how = "compiled search" if detail["compiled"] else "enumeration"
-    return f"The real split was ranked among {detail['splits']:,}, in {detail['parts']} part(s){failed}, by {how}."
+    from graphval.predict.methods.choice import METHODS  # which listing runs need not wait for
+
+    return METHODS[facts["method"]].explain(facts)
 
 
 def audit_status(facts: Facts) -> str | None:
     """How far a carried figure has loosened, and when a new audit is due."""
-    if facts.get("method") != "audit":
+    if not audit_of(facts):
         return None
     detail = facts["detail"]
     moved = "loosened" if detail["loosened"] >= 0 else "tightened"
@@ -123,9 +108,7 @@ def check_summary(facts: Facts) -> str:
     check = facts["check"]
     if not check["objects"]:
         return f"No sign that the labels are not a random sample (p = {check['p_value']:.2g}). That is no proof."
-    matters = (
-        "The audit's bound does not depend on that." if facts["method"] == "audit" else "So there is no guarantee."
-    )
+    matters = "The audit's bound does not depend on that." if audit_of(facts) else "So there is no guarantee."
     return f"The labels do not look like a random sample (p = {check['p_value']:.2g}). {matters}"
 
 

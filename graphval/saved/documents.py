@@ -45,12 +45,12 @@ def to_network(saved: Document) -> Network:
 
 
 def from_audit(audit: Audit) -> Document:
-    frozen = audit._frozen
+    frozen = audit.frozen
     return _of(audit, _AUDIT) | {
         "frozen": _of(frozen, _FROZEN),
         "classes": frozen.classes,
         "task": frozen.task and asdict(frozen.task),
-        "asked": audit._asked,
+        "asked": audit.asked,
         "answers": audit._answers,
     }
 
@@ -58,7 +58,7 @@ def from_audit(audit: Audit) -> Document:
 def to_audit(saved: Document) -> Audit:
     frozen = Frozen(**saved["frozen"], classes=tuple(saved["classes"]), task=saved["task"] and Task(**saved["task"]))
     facts = {name: saved[name] for name in _AUDIT}
-    return Audit(**facts, _frozen=frozen, _asked=saved["asked"], _answers=saved["answers"])
+    return Audit(**facts, frozen=frozen, asked=saved["asked"], _answers=saved["answers"])
 
 
 def _of(thing: object, names: tuple[str, ...]) -> Document:

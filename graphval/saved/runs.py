@@ -19,7 +19,7 @@ _KEPT = 10
 
 def save(result: Classification, task: Task) -> None:
     kept_runs()
-    audit = getattr(result, "_audit", None)
+    audit = getattr(result, "audit", None)
     document = {
         "result": json.dumps(result.to_dict()),
         "network": documents.from_network(result.network),
@@ -80,7 +80,7 @@ def kept_runs() -> int:
 
 
 def _folder(task: Task) -> Path:
-    return home() / "runs" / hashlib.sha256(json.dumps([task.node_label, task.target]).encode()).hexdigest()[:16]
+    return home() / "runs" / hashlib.sha256(json.dumps(task.identity).encode()).hexdigest()[:16]
 
 
 def _by_age(paths: list[Path]) -> list[Path]:

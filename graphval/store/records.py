@@ -18,15 +18,15 @@ REPORTED = (*PREDICTING, "evaluate", "compare")
 
 Record = dict[str, Any]
 
-_SAME_DATA = "This same data has been validated"
 _TIMES = ("started_at", "finished_at")
 _JSON = ("task", "settings", "result")  # stored as JSON text, since a property holds no map
 
 
 def new_record(task: Task, facts: Mapping[str, Any]) -> Record:
     """A result's plain values as properties of their own, for Cypher, and the whole of it as JSON."""
-    plain = {name: value for name, value in facts.items() if isinstance(value, str | float | bool) or _fits(value)}
-    names = {"format": FORMAT, "node_label": task.node_label, "target": task.target, "key": task.key}
+    plain = {name: value for name, value in facts.items() if isinstance(value, str | float | int)}
+    plain = {name: value for name, value in plain.items() if not isinstance(value, int) or abs(value) < 2**63}
+    names = {"format": FORMAT, **task.identity._asdict(), "key": task.key}
     return plain | names | {"task": asdict(task), "settings": facts.get("settings", {}), "result": dict(facts)}
 
 
@@ -53,47 +53,6 @@ def find_one(connection: Connection, kind: str, identifier: str, /, **latest: ob
         known = [record["id"] for record in find(connection, kind, 200)]
         raise InputError(f"The database has no {what} `{identifier}`.{suggest(identifier, known)} {how}.")
     return found[0]
-
-
-def current_facts(connection: Connection, run: Record) -> dict[str, Any]:
-    """A run's JSON object with its task and status, and any warning that later runs have earned it."""
-    facts: dict[str, Any] = run["result"] | {"status": run["status"], "task": run["task"]}
-    if warning := selection_warning(connection, facts):
-        facts["warnings"] = [*(text for text in facts["warnings"] if not text.startswith(_SAME_DATA)), warning]
-    return facts
-
-
-def history(connection: Connection, task: Mapping[str, Any], until: str, most: int = 90) -> list[dict[str, Any]]:
-    """The task's complete validations that started before `until`, oldest first."""
-    runs = find(
-        connection, RUN, node_label=task["node_label"], target=task["target"], kind="validate", status="complete"
-    )
-    return [run["result"] for run in runs if run["started_at"] < until][:most][::-1]
-
-
-def selection_warning(connection: Connection, facts: Mapping[str, Any]) -> str | None:
-    """Say so if the same network has been validated in other ways, since picking the best voids the guarantee."""
-
-    def way(result: Mapping[str, Any]) -> str:
-        ignored = ("max_", "min_", "delta", "predict_with", "method", "positive", "classifier")
-        settings = {name: value for name, value in result["settings"].items() if not name.startswith(ignored)}
-        return json.dumps([result["classifier"], result["method"], settings], sort_keys=True)
-
-    if facts["kind"] != "validate" or facts["method"] == "audit":
-        return None  # an audit bounds any later predictions, however they were picked
-    others = [record["result"] for record in find(connection, RUN, fingerprint=facts["fingerprint"], kind="validate")]
-    ways = {way(result) for result in (facts, *others) if result["method"] != "audit"}
-    if len(ways) == 1:
-        return None
-    return (
-        f"{_SAME_DATA} in {len(ways)} ways (seeds, classifiers or settings). Picking the best of "
-        f"them voids the guarantee. Keep the one chosen beforehand, give each a --delta of 1/{len(ways)} of the "
-        "whole, or audit the winner."
-    )
-
-
-def _fits(value: object) -> bool:
-    return isinstance(value, int) and abs(value) < 2**63
 
 
 def _decoded(stored: Record) -> Record:

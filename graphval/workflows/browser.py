@@ -18,9 +18,9 @@ from graphval.store.connection import Connection
 from graphval.store.names import check_names, split_via
 from graphval.store.queries import render
 from graphval.store.write.nodes import property_name
+from graphval.store.write.runs import stored_names
 
 _QUERIES = ("latest_runs", "least_confident", "neighbours", "cohorts", "open_audit")
-_STORED = ("predicted", "confidence", "probability", "run", "audit", "cohort")
 
 # A strong and a pale shade of colours that colour-blind readers can tell apart. The first is for the positive class.
 _COLOURS = (
@@ -73,7 +73,7 @@ def browse(connection: Connection, task: Task, browser_url: str | None = None) -
 
 def ready_queries(connection: Connection, task: Task, browser_url: str | None = None) -> list[ReadyQuery]:
     known = check_names(connection, task, needs_target=False)
-    stored = {what: property_name(task.target, what) for what in _STORED}
+    stored = stored_names(task.target) | {what: property_name(task.target, what) for what in ("audit", "cohort")}
     names = {
         "label": task.node_label,
         "target": task.target,
@@ -129,7 +129,7 @@ def link(credentials: Credentials, text: str, browser_url: str | None = None) ->
 
 def _classes(connection: Connection, task: Task) -> list[str]:
     """The classes of the latest predictions, the positive or else the rarest one first."""
-    for run in records.find(connection, records.RUN, node_label=task.node_label, target=task.target):
+    for run in records.find(connection, records.RUN, **task.identity._asdict()):
         if run["kind"] in ("classify", "validate"):
             result: dict[str, Any] = run["result"]
             rows = sorted(result["classes"], key=lambda row: (row["class"] != result["positive"], row["predicted"]))

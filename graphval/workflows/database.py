@@ -3,32 +3,48 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import pandas as pd
+
+from graphval.audits.fixed import Audit, Frozen
 from graphval.base.errors import InputError
+from graphval.bounds.limits import Limits
+from graphval.network.snapshot import Network
 from graphval.network.task import Task
+from graphval.predict.results import Classification
+from graphval.predict.settings import Predicting
+from graphval.report.page import render_page
 from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
-from graphval.workflows.login import credentials_of, find_credentials
+from graphval.store.load.report import LoadReport
+from graphval.store.load.run import load
+from graphval.store.names import require_properties
+from graphval.store.read.nodes import values_by_key
+from graphval.store.read.snapshot import snapshot
+from graphval.store.write.clearing import Cleared, clear
+from graphval.store.write.runs import Storable, Written, task_of, write_run
+from graphval.workflows.auditing import (
+    close_stored,
+    latest_closed,
+    read_audit,
+    stored_answers,
+    stored_predictions,
+    write_audit,
+)
+from graphval.workflows.browser import Browsing, browse
+from graphval.workflows.features import FeatureTable, features
+from graphval.workflows.history import current_facts, earlier_runs
+from graphval.workflows.in_database import classify_in_database
+from graphval.workflows.inspection import inspect_task
+from graphval.workflows.login import open_connection
+from graphval.workflows.survey import survey
 
 if TYPE_CHECKING:
-    import pandas as pd
     from py2neo import Graph
-
-    from graphval.audits.fixed import Audit, Frozen
-    from graphval.network.snapshot import Network
-    from graphval.predict.results import Classification
-    from graphval.store.load.report import LoadReport
-    from graphval.store.write.clearing import Cleared
-    from graphval.store.write.runs import Storable, Written
-    from graphval.workflows.browser import Browsing
-    from graphval.workflows.features import FeatureTable
 
 
 class Database:
-    """An open connection. Use it in a `with` block, or call `close`.
-
-    Each method imports what it needs, so that listing runs does not wait for the numerical libraries.
-    """
+    """An open connection. Use it in a `with` block, or call `close`."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -42,53 +58,38 @@ class Database:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def load(self, nodes: Any = None, edges: Any = None, *, node_label: str, **options: Any) -> "LoadReport":
+    def load(self, nodes: Any = None, edges: Any = None, *, node_label: str, **options: Any) -> LoadReport:
         """Load files or DataFrames. The options are those of `graphval load`."""
-        from graphval.store.load.run import load
-
         return load(self._connection, nodes, edges, node_label=node_label, **options)
 
     def inspect(self, task: Task | None = None, *, seed: int = 0) -> dict[str, Any]:
         """What a task's network is like and what would go wrong; with no task, what the database holds."""
-        from graphval.workflows.inspection import inspect_task
-        from graphval.workflows.survey import survey
-
         return survey(self._connection) if task is None else inspect_task(self._connection, task, seed)
 
-    def snapshot(self, task: Task) -> "Network":
+    def snapshot(self, task: Task) -> Network:
         """Read the task's network."""
-        from graphval.store.read.snapshot import snapshot
-
         return snapshot(self._connection, task)
 
-    def features(self, task: Task, *, write: bool = False) -> "FeatureTable":
+    def features(self, task: Task, *, write: bool = False) -> FeatureTable:
         """Neighbour-class aggregates and cohorts, by Cypher. They see every stored class: never evaluate on them."""
-        from graphval.workflows.features import features
-
         return features(self._connection, task, write=write)
 
     def classify(
-        self, task: Task, classifier: Any = "auto", *, write: bool = False, **options: Any
-    ) -> "Classification":
+        self, task: Task, classifier: Any = "auto", *, write: bool = False, add_labels: bool = False, **options: Any
+    ) -> Classification:
         """`classify --in-database`: predict and store the run without reading the links. It needs `write=True`."""
-        from graphval.workflows.in_database import classify_in_database
+        settings = Predicting(classifier, **options)
+        return classify_in_database(self._connection, task, settings, write=write, add_labels=add_labels)[0]
 
-        return classify_in_database(self._connection, task, classifier, write=write, **options)[0]
-
-    def node_values(self, task: Task, network: "Network", name: str) -> "pd.Series":
+    def node_values(self, task: Task, network: Network, name: str) -> pd.Series:
         """The property `name` of each of the network's nodes, by key."""
-        from graphval.store.names import require_properties
-        from graphval.store.read.nodes import values_by_key
-
         require_properties(self._connection, task.node_label, [("--split", name)])
         return values_by_key(self._connection, task, network.keys, name)
 
-    def write(self, result: "Storable", *, write_anyway: bool = False, add_labels: bool = False) -> "Written":
+    def write(self, result: Storable, *, write_anyway: bool = False, add_labels: bool = False) -> Written:
         """Store a run. If one of its limits is not met, the previous predictions stay unless `write_anyway`."""
-        from graphval.store.write.runs import task_of, write_run
-
         task = task_of(result)
-        with Lease(self._connection, task.node_label, task.target) as lease:
+        with Lease(self._connection, *task.identity) as lease:
             return write_run(lease, result, write_anyway=write_anyway, add_labels=add_labels)
 
     def runs(self, *, node_label: str | None = None, target: str | None = None) -> list[dict[str, Any]]:
@@ -101,59 +102,47 @@ class Database:
 
     def report(self, run_id: str) -> str:
         """One stored run, by id or as `latest`, as a self-contained HTML page."""
-        from graphval.report.page import render_page
-
-        run = records.find_one(self._connection, records.RUN, run_id, status="complete", kind=records.REPORTED)
+        run = current_facts(self._connection, run_id, kind=records.REPORTED)
         if run["kind"] not in records.REPORTED:
             raise InputError(
-                f"Run {run['id']} stored features, and has no report. `graphval runs list` shows the others."
+                f"Run {run['run_id']} stored features, and has no report. `graphval runs list` shows the others."
             )
-        earlier = records.history(self._connection, run["task"], run["started_at"])
-        return render_page(records.current_facts(self._connection, run), earlier)
+        return render_page(run, earlier_runs(self._connection, run))
 
-    def browse(self, task: Task, *, browser_url: str | None = None) -> "Browsing":
+    def browse(self, task: Task, *, browser_url: str | None = None) -> Browsing:
         """The task's ready queries and style for Neo4j Browser, with links that open them."""
-        from graphval.workflows.browser import browse
-
         return browse(self._connection, task, browser_url)
 
-    def clear(self, *, node_label: str, target: str) -> "Cleared":
+    def clear(self, *, node_label: str, target: str) -> Cleared:
         """Remove the task's predictions, runs, audits and saved files. Nothing of the user's is touched."""
-        from graphval.store.write.clearing import clear
-
         with Lease(self._connection, node_label, target) as lease:
             return clear(lease, node_label, target)
 
-    def predictions(self, task: Task, name: str) -> "Frozen":
+    def predictions(self, task: Task, name: str) -> Frozen:
         """Another tool's predictions in the property `name`, for `draw_audit`."""
-        from graphval.workflows.auditing import stored_predictions
-
         return stored_predictions(self._connection, task, name)
 
-    def write_audit(self, audit: "Audit") -> None:
+    def write_audit(self, audit: Audit) -> None:
         """Store an audit. An open one marks its sample in the graph; later runs can carry a closed one forward."""
-        from graphval.workflows.auditing import task_of_audit, write_audit
+        write_audit(self._connection, audit)
 
-        task = task_of_audit(audit)
-        with Lease(self._connection, task.node_label, task.target) as lease:
-            write_audit(lease, audit)
-
-    def audit(self, audit_id: str) -> "Audit":
+    def audit(self, audit_id: str) -> Audit:
         """One stored audit, by id or as `latest`."""
-        from graphval.saved.audits import load
+        return read_audit(self._connection, audit_id)
 
-        return load(records.find_one(self._connection, records.AUDIT, audit_id)["id"])
+    def close_audit(
+        self, audit_id: str, answers: Any = None, answers_property: str | None = None, **options: Any
+    ) -> dict[str, Any]:
+        """`audit close`, with its refusals and limits. The options are those limits and those of `Audit.close`."""
+        limits = Limits(**{name: options.pop(name, None) for name in vars(Limits())})
+        return close_stored(self._connection, audit_id, answers, answers_property, limits, **options)
 
-    def closed_audit(self, task: Task) -> "Audit | None":
+    def closed_audit(self, task: Task) -> Audit | None:
         """The audit for `validate` to carry forward, if the task has one."""
-        from graphval.workflows.auditing import latest_closed
-
         return latest_closed(self._connection, task)
 
-    def answers(self, audit: "Audit", name: str) -> dict[object, object]:
+    def answers(self, audit: Audit, name: str) -> dict[object, object]:
         """The answers that auditors left in the property `name`, for `Audit.close`."""
-        from graphval.workflows.auditing import stored_answers
-
         return stored_answers(self._connection, audit, name)
 
 
@@ -169,6 +158,4 @@ def connect(
 
     `uri` may also be a `py2neo.Graph`, whose address, login and database are then used.
     """
-    if uri is not None and not isinstance(uri, str):
-        return Database(Connection(credentials_of(uri, username, password, database, env_file)))
-    return Database(Connection(find_credentials(uri, username, password, database, env_file)))
+    return Database(open_connection(uri, username, password, database, env_file))

@@ -1,12 +1,16 @@
 """The demo: find fraud among generated accounts, and compare the guarantee with the truth."""
 
+from contextlib import closing
 from typing import Any
 
 from graphval.base.progress import log
 from graphval.network.task import Task
+from graphval.predict.settings import Settings
+from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
 from graphval.store.load.run import load
 from graphval.synthetic.generate import generate
+from graphval.workflows.browser import ready_queries
 from graphval.workflows.pipeline import validate_task
 
 ACCOUNTS = 20_000
@@ -20,15 +24,17 @@ TASK = Task(
 )
 
 
-def run_demo(connection: Connection, seed: int) -> dict[str, Any]:
+def run_demo(seed: int) -> dict[str, Any]:
     """The run's JSON object, with the true errors that only generated data can reveal."""
     log.info(
         "Generating %s accounts and their transfers. A random %.0f%% are checked.", f"{ACCOUNTS:,}", LABELLED * 100
     )
     # Always the same network, so that a second demo finds it already loaded.
     case = generate(case="fraud", nodes=ACCOUNTS, shares=[FRAUD_SHARE], labelled=LABELLED)
-    load(connection, case.nodes, case.edges, node_label=TASK.node_label, relationship=TASK.relationship[0])
-    result, facts = validate_task(connection, TASK, {"seed": seed}, write=True, add_labels=True)
+    with closing(Connection(LocalServer().start())) as connection:  # never a configured server
+        load(connection, case.nodes, case.edges, node_label=TASK.node_label, relationship=TASK.relationship[0])
+        result, facts = validate_task(connection, TASK, Settings(seed=seed), write=True, add_labels=True)
+        facts["browser_link"] = ready_queries(connection, TASK)[2].link
     predicted = result.predictions["predicted"]
     truth = case.truth.set_index("id")["label"][predicted.index]
     commonest = case.nodes["label"].mode()[0]

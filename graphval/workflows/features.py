@@ -56,7 +56,7 @@ def features(connection: Connection, task: Task, *, write: bool = False) -> Feat
     require_supported(task, "`features`")
     started_at, names = now(), check_names(connection, task)
     with ExitStack() as stack:
-        lease = stack.enter_context(Lease(connection, task.node_label, task.target)) if write else None
+        lease = stack.enter_context(Lease(connection, *task.identity)) if write else None
         network, ids = snapshot_nodes(connection, replace(task, feature=()))
         links = StoredLinks(connection, task, names, network, ids)
         channels = FeatureSettings().channels(links)  # type: ignore[arg-type]
@@ -122,7 +122,7 @@ def _store(
         quote(name)
     lease.write(query("write/declare"), names=list(properties))
     remove_provisional(lease, task)
-    stale = footprint(lease.connection, task.node_label, task.target).properties - properties.keys()
+    stale = footprint(lease.connection, *task.identity).properties - properties.keys()
 
     run_id = new_id()
     result = replace(result, run_id=run_id)
@@ -130,7 +130,7 @@ def _store(
     records.save(lease.write, records.RUN, run_id, records.new_record(task, result.to_dict()) | begun)
     result = replace(result, written=set_properties(lease, task, keys, properties, description="Writing features"))
     if stale:
-        remove_properties(lease, task.node_label, task.target, stale)
+        remove_properties(lease, *task.identity, stale)
     done = {"finished_at": now(), "status": "complete"}
     records.save(lease.write, records.RUN, run_id, records.new_record(task, result.to_dict()) | done)
     return result

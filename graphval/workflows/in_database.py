@@ -1,22 +1,24 @@
 """`classify --in-database`: the usual learner and its inference, with the links left in Neo4j."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from types import SimpleNamespace
+from typing import Any
 
 from graphval.base.arrays import Ints
 from graphval.base.errors import InputError
 from graphval.base.ids import now
 from graphval.classifiers.collective import Relaxation
 from graphval.classifiers.decision import Decided
-from graphval.classifiers.learner import Learner, LearnerModel
+from graphval.classifiers.learner import Learner
 from graphval.classifiers.neighbours import Neighbours
-from graphval.classifiers.protocol import Classifier, Inference, fit_on_all, name_of
-from graphval.classifiers.registry import ClassifierOptions, resolve
-from graphval.network.classes import Class, as_text
+from graphval.classifiers.protocol import Classifier, fit_on_all, name_of
+from graphval.classifiers.registry import resolve
+from graphval.network.classes import as_text
 from graphval.network.snapshot import Network, View
 from graphval.network.task import Task
-from graphval.predict.classify import describe, prepare, recordable
+from graphval.predict.classify import describe, prepare
 from graphval.predict.results import Classification
+from graphval.predict.settings import Predicting
 from graphval.saved.runs import kept_runs
 from graphval.store.aggregates.neighbours import StoredLinks, require_supported
 from graphval.store.aggregates.provisional import provisional_classes
@@ -25,42 +27,32 @@ from graphval.store.lease import Lease
 from graphval.store.names import check_names
 from graphval.store.read.snapshot import snapshot_nodes
 from graphval.store.write.runs import require_write_access, write_run
-from graphval.workflows.pipeline import Outcome
+from graphval.workflows.pipeline import Reported
 
 _ONE_HOP = {"hops": 1, "neighbour_means": False}  # a learner then reads links through `Neighbours` alone
 _ONE_HOP_OPTIONS = " ".join(f"--parameter {name}={as_text(value)}" for name, value in _ONE_HOP.items())
 
 
 def classify_in_database(
-    connection: Connection,
-    task: Task,
-    classifier: Any = "auto",
-    *,
-    seed: int = 0,
-    positive: Class | None = None,
-    top: int | None = None,
-    write: bool = False,
-    add_labels: bool = False,
-    **options: Unpack[ClassifierOptions],
-) -> Outcome[Classification]:
+    connection: Connection, task: Task, settings: Predicting, *, write: bool = False, add_labels: bool = False
+) -> Reported[Classification]:
     if not write:
         raise InputError("--in-database keeps provisional classes on the nodes while it runs. Allow that with --write.")
     require_supported(task, "--in-database")
-    classifier, options = _one_hop_learner(classifier, options)
-    given = {"classifier": classifier, "seed": seed, "positive": positive, "top": top, **options}
-    settings, started_at = recordable(given | {"in_database": True}), now()
+    settings, started_at = _one_hop_learner(settings), now()
     kept_runs()
     names = check_names(connection, task)
-    with Lease(connection, task.node_label, task.target) as lease:
+    with Lease(connection, *task.identity) as lease:
         network, ids = snapshot_nodes(connection, task)
-        chosen, flagging = prepare(network, classifier, seed, positive, top, options)
+        chosen, flagging = prepare(network, settings)
         require_write_access(lease, task)
         links, view = StoredLinks(connection, task, names, network, ids), network.view()
         with provisional_classes(lease, task, links, network.keys) as neighbours:
-            _, prediction = fit_on_all(_reading(neighbours, chosen), view, view, network.classes, seed)
+            _, prediction = fit_on_all(_reading(neighbours, chosen), view, view, network.classes, settings.seed)
 
-        facts = describe(_with_link_count(network, links), chosen, None, prediction, flagging, settings)
-        named = f"--classifier {classifier} " if isinstance(classifier, str) else ""
+        facts = describe(_with_link_count(network, links), settings, chosen, flagging, None, prediction)
+        facts["settings"]["in_database"] = True
+        named = f"--classifier {settings.classifier} " if isinstance(settings.classifier, str) else ""
         facts["model"] = f"in the database; equal to {named}{_ONE_HOP_OPTIONS} in memory, other options alike"
         if flagging:
             facts["warnings"].append("The links stayed in the database, so no `evidence` is listed for flagged nodes.")
@@ -68,9 +60,9 @@ def classify_in_database(
         return result, result.to_dict() | vars(write_run(lease, result, add_labels=add_labels))
 
 
-def _one_hop_learner(classifier: Any, options: ClassifierOptions) -> tuple[Any, ClassifierOptions]:
+def _one_hop_learner(settings: Predicting) -> Predicting:
     """The classifier and options that the database can serve, which give the same predictions in memory."""
-    inference, parameters = options.get("inference"), options.get("parameters") or {}
+    classifier, inference, parameters = settings.classifier, settings.inference, settings.parameters or {}
     if isinstance(classifier, str) and classifier == "auto":
         classifier = "logistic" if inference else "logistic-ica"
     learner = resolve(classifier, inference=inference, parameters=parameters)
@@ -86,7 +78,7 @@ def _one_hop_learner(classifier: Any, options: ClassifierOptions) -> tuple[Any, 
                 f"--in-database counts only the classes of direct neighbours, so the parameter `{name}` must be "
                 f"{as_text(value)}. Leave it out, or leave --in-database out."
             )
-    return classifier, options | {"parameters": {**parameters, **_ONE_HOP}}
+    return replace(settings, classifier=classifier, parameters={**parameters, **_ONE_HOP})
 
 
 def _with_link_count(network: Network, links: StoredLinks) -> Network:
@@ -104,18 +96,10 @@ def _reading(neighbours: Neighbours, classifier: Classifier) -> Classifier:
 
 
 @dataclass(frozen=True)
-class _Model:
-    model: LearnerModel
-    neighbours: Neighbours
-
-    def infer(self, view: View) -> Inference:
-        return self.model.infer(view, self.neighbours)
-
-
-@dataclass(frozen=True)
 class _Learner:
     learner: Learner
     neighbours: Neighbours
 
-    def fit(self, view: View, train: Ints, seed: int) -> _Model:
-        return _Model(self.learner.fit(view, train, seed, self.neighbours), self.neighbours)
+    def fit(self, view: View, train: Ints, seed: int) -> Any:
+        model = self.learner.fit(view, train, seed, self.neighbours)
+        return SimpleNamespace(infer=lambda view: model.infer(view, self.neighbours))

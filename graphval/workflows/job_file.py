@@ -1,22 +1,17 @@
 """A job file: `[[task]]` tables whose settings are named as the options of `validate` are."""
 
-import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from graphval.base.errors import InputError
-from graphval.classifiers.registry import ClassifierOptions
+from graphval.base.options import options_of
 from graphval.network.task import Task
 from graphval.network.task_file import convert, field_names, read_toml, refuse_unknown, task_from, with_plain_names
-from graphval.predict.validate import validate
+from graphval.predict.settings import Settings
 
-_TYPES: dict[str, Any] = {
-    name: parameter.annotation
-    for name, parameter in inspect.signature(validate).parameters.items()
-    if name not in ("network", "sampler", "audit", "options")
-} | {**ClassifierOptions.__annotations__, "classifier": str}
+_TYPES: dict[str, Any] = {each.name: each.type for each, about in options_of(Settings) if about.help}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +28,7 @@ class Delivery:
 @dataclass(frozen=True, kw_only=True)
 class JobTask:
     task: Task
-    settings: dict[str, Any]  # for `validate`
+    settings: Settings
     delivery: Delivery
 
 
@@ -57,4 +52,6 @@ def job_task(table: Mapping[str, Any], path: Path) -> JobTask:
     delivery = convert(among(field_names(Delivery)), Delivery, where)
     base = with_plain_names(read_toml(path.parent / delivery.config), delivery.config) if delivery.config else {}
     settings = {name: convert(value, _TYPES[name], f"{where}, at `{name}`,") for name, value in among(_TYPES).items()}
-    return JobTask(task=task_from(base | among(field_names(Task)), {}, where), settings=settings, delivery=delivery)
+    return JobTask(
+        task=task_from(base | among(field_names(Task)), {}, where), settings=Settings(**settings), delivery=delivery
+    )

@@ -3,7 +3,7 @@
 import json
 import re
 import tempfile
-from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,13 +12,13 @@ from typing import Any
 from graphval.base.errors import InputError, describe, exit_code
 from graphval.base.ids import new_id
 from graphval.base.progress import log
-from graphval.files.writing import check_writable
-from graphval.predict.outputs import write_predictions
+from graphval.files.writing import check_writable, write_table
+from graphval.predict.outputs import queue
 from graphval.report import wording
 from graphval.report.page import render_page
-from graphval.store import records
-from graphval.workflows.database import Database, connect
+from graphval.workflows.history import earlier_runs
 from graphval.workflows.job_file import Delivery, job_task, read_tables
+from graphval.workflows.login import open_connection
 from graphval.workflows.pipeline import validate_task
 
 _GRAVEST_FIRST = (1, 5, 2, 4, 3, 0)
@@ -43,7 +43,7 @@ def run_job(path: str | Path, **connection: Any) -> JobResult:
         folder = path.parent / str(table.get("reports", Delivery.reports)) / f"{datetime.now(UTC):%Y-%m-%d}"
         log.info("[%s] started", name)
         try:
-            report = _run_task(table, path, name, folder, lambda: connect(**connection))
+            report = _run_task(table, path, name, folder, connection)
         except Exception as error:
             log.error("[%s] Error: %s", name, describe(error))
             report = {"name": name, "exit_code": exit_code(error), "error": describe(error)}
@@ -56,9 +56,7 @@ def run_job(path: str | Path, **connection: Any) -> JobResult:
     return JobResult(tasks=tasks)
 
 
-def _run_task(
-    table: dict[str, Any], path: Path, name: str, folder: Path, open_database: Callable[[], Database]
-) -> dict[str, Any]:
+def _run_task(table: dict[str, Any], path: Path, name: str, folder: Path, login: dict[str, Any]) -> dict[str, Any]:
     job = job_task(table, path)
     out = path.parent / job.delivery.out if job.delivery.out else None
     try:
@@ -69,14 +67,14 @@ def _run_task(
     if out is not None:
         check_writable(out)
     writing = {option: getattr(job.delivery, option) for option in ("write", "write_anyway", "add_labels")}
-    with open_database() as db:
-        result, facts = validate_task(db._connection, job.task, job.settings, **writing)
+    with closing(open_connection(**login)) as connection:
+        result, facts = validate_task(connection, job.task, job.settings, **writing)
         facts |= {"task": asdict(job.task), "status": "complete"}
-        earlier = records.history(db._connection, facts["task"], result.started_at)
+        earlier = earlier_runs(connection, facts)
     for line in wording.summary(facts):
         log.info("[%s] %s", name, line)
     if out is not None and (result.limits_met or job.delivery.write_anyway):
-        write_predictions(result, out)
+        write_table(queue(result.predictions), out)
     page = _save(folder, name, result.run_id, ".html", render_page(facts, earlier))
     report = {"name": name, "exit_code": result.exit_code} | facts
     _save(folder, name, result.run_id, ".json", json.dumps(report, indent=2, allow_nan=False))

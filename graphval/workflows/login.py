@@ -10,6 +10,14 @@ from dotenv import dotenv_values
 from graphval.base.credentials import Credentials
 from graphval.base.errors import InputError
 from graphval.server.local import LocalServer
+from graphval.store.connection import Connection
+
+
+def open_connection(uri: Any = None, *login: Any, **named: Any) -> Connection:
+    """Takes the arguments of `find_credentials`, or a `py2neo.Graph` alone."""
+    if uri is not None and not isinstance(uri, str):
+        return Connection(credentials_of(uri, *login, *named.values()))
+    return Connection(find_credentials(uri, *login, **named))
 
 
 def find_credentials(

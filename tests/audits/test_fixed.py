@@ -1,8 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import graphval as gv
 from benchmarks.audit import actual, measure, nightly_runs
@@ -64,7 +63,7 @@ def test_a_census_carried_through_any_changes_is_never_wrong(truth, run, seed):
     bound = carry_forward(
         audit.close(answers(audit, truth)), after.network, after._prediction.codes, 0.05, "fraud", after._flags
     )
-    bounds = [bound.max_errors, bound.per_class.max_false_alarms, bound.per_class.max_misses]
+    bounds = [each.value for each in bound.statements]
     assert (actual(after, truth.codes[kept]) <= bounds).all() and not bound.refuted
 
 

@@ -6,8 +6,7 @@ import pytest
 from scipy.stats import binomtest, kstest
 
 import graphval as gv
-from graphval.bounds.assumption import check
-from graphval.bounds.assumption import statistics as check_statistics
+from graphval.bounds.assumption import check, statistics as check_statistics
 from graphval.bounds.assumption.check import check_assumption, judge, labelled_bits
 from graphval.bounds.assumption.statistics import statistics
 from simulations.coverage import fails_too_often

@@ -4,14 +4,14 @@ from math import comb
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.stats import chisquare, hypergeom
 
 from benchmarks.holdout import measure
 from graphval.base.randomness import stream
 from graphval.bounds.holdout import draw_holdout, holdout_bound
-from graphval.bounds.per_class import Flagging
+from graphval.bounds.losses import Flagging
+from graphval.bounds.statements import figures
 from graphval.bounds.strata import Sample, plan_pools
 from graphval.bounds.tail import most_marked, most_marked_pooled
 from graphval.classifiers.registry import resolve
@@ -92,10 +92,10 @@ def test_errors_false_alarms_and_misses_hold_together_and_are_not_vacuous(top):
         real = (truth.codes == 0)[working]
         failures += (
             (bound.prediction.codes != truth.codes)[working].sum() > bound.max_errors
-            or (flags & ~real).sum() > bound.per_class.max_false_alarms
-            or (~flags & real).sum() > bound.per_class.max_misses
+            or (flags & ~real).sum() > bound.statements[1].value
+            or (~flags & real).sum() > bound.statements[2].value
         )
-        precisions.append(bound.per_class.min_precision)
+        precisions.append(figures(bound.statements, 0.3)["min_precision"])
     assert not fails_too_often(failures, 200, 0.3)
     assert np.mean(precisions) > 0.5
 

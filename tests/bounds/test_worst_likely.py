@@ -9,7 +9,8 @@ import pytest
 import graphval as gv
 from graphval.bounds.splits import split_stream
 from graphval.bounds.worst_likely import bound as worst_likely
-from graphval.bounds.worst_likely.bound import estimated_seconds, worst_likely_bound
+from graphval.bounds.worst_likely.bound import worst_likely_bound
+from graphval.bounds.worst_likely.budget import make_budget
 from graphval.bounds.worst_likely.ranking import draw_ranking, partition
 from graphval.bounds.worst_likely.vote_search import VoteSearch
 from graphval.classifiers.prior import Prior
@@ -155,9 +156,9 @@ def test_too_few_splits_are_warned_of(caplog):
 
 
 def test_the_estimate_reads_sizes_only():
-    first, second = (estimated_seconds(paper_case(40, seed), Vote(), delta=0.05) for seed in (0, 1))
-    assert estimated_seconds(paper_case(16), Vote(), delta=0.05) < first == second
-    assert first < estimated_seconds(paper_case(40), Wvrn(), delta=0.05)
+    first, second = (make_budget(paper_case(40, seed), Vote(), delta=0.05).seconds for seed in (0, 1))
+    assert make_budget(paper_case(16), Vote(), delta=0.05).seconds < first == second
+    assert first < make_budget(paper_case(40), Wvrn(), delta=0.05).seconds
 
 
 @pytest.mark.parametrize(("classifier", "parts"), [(Vote(), 1), (Wvrn(), 1), (Wvrn(), None)])

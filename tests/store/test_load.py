@@ -13,8 +13,7 @@ import pytest
 
 import graphval as gv
 from graphval.store.lease import LoadLease
-from graphval.store.load import nodes as load_nodes
-from graphval.store.load import replace as load_replace
+from graphval.store.load import nodes as load_nodes, replace as load_replace
 from graphval.store.load.batches import schedule
 from graphval.store.load.run import load
 from graphval.store.queries import quote

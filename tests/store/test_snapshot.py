@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 import graphval as gv
-from graphval.store.read import nodes as stored_nodes
-from graphval.store.read import relationships
+from graphval.store.read import nodes as stored_nodes, relationships
 from simulations.graphs import papers, put, put_papers, state
 
 DEVICES = """

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import graphval as gv
-from graphval.saved import archive
-from graphval.saved import runs as saved_runs
+from graphval.saved import archive, runs as saved_runs
 from simulations.graphs import PAPER, as_json, papers, put, put_papers, state, written
 
 TASK = gv.Task(node_label="Paper", target="label")

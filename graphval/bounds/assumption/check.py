@@ -28,21 +28,13 @@ class Check:
     p_value: float
     level: float = LEVEL
     statistic: str  # the one on which the real split stands out most
-    observed: float
-    expected: float  # its mean over the redrawn splits
-    deviations: float  # observed - expected, in standard deviations of the redrawn splits
-    redraws: int
+    observed: float = 0.0
+    expected: float = 0.0  # its mean over the redrawn splits
+    deviations: float = 0.0  # observed - expected, in standard deviations of the redrawn splits
+    redraws: int = 0
 
 
-_NOTHING_VARIES = Check(
-    objects=False,
-    p_value=1.0,
-    statistic="nothing that differs between splits",
-    observed=0.0,
-    expected=0.0,
-    deviations=0.0,
-    redraws=0,
-)
+_NOTHING_VARIES = Check(objects=False, p_value=1.0, statistic="nothing that differs between splits")
 
 
 def check_assumption(network: Network, seed: int, sampler: Sampler | None = None) -> Check:

@@ -8,7 +8,7 @@ from graphval.base.errors import InputError
 from graphval.base.memory import require_memory
 from graphval.base.progress import log, stage
 from graphval.bounds.splits import Sampler, split_stream
-from graphval.bounds.worst_likely.budget import Plan, make_plan
+from graphval.bounds.worst_likely.budget import Budget, make_budget
 from graphval.bounds.worst_likely.enumeration import Enumeration
 from graphval.bounds.worst_likely.ranking import draw_ranking, partition
 from graphval.bounds.worst_likely.vote_search import VoteSearch
@@ -27,37 +27,19 @@ class PartBound:
     exact: bool  # False if the search stopped at its budget: `max_errors` holds, but may be higher than need be
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class WorstLikelyBound:
+@dataclass(frozen=True, kw_only=True)
+class WorstLikelyBound(Budget):
     """`prediction` is wrong on at most `max_errors` working nodes, with probability 1 - `delta`."""
 
     max_errors: int
     prediction: Prediction
     delta: float
-    splits: int
-    parts: int
-    failed_parts: int
-    part_delta: float
     part_bounds: tuple[PartBound, ...]
     without_replacement: bool
-    compiled: bool
 
     @property
     def exact(self) -> bool:
         return all(part.exact for part in self.part_bounds)
-
-
-def estimated_seconds(
-    network: Network,
-    classifier: Classifier,
-    *,
-    delta: float,
-    splits: int | None = None,
-    parts: int | None = None,
-    failed_parts: int = 0,
-) -> float:
-    """Roughly the CPU time of `worst_likely_bound`, from sizes and settings alone."""
-    return make_plan(network, classifier, delta, splits, parts, failed_parts).seconds
 
 
 def worst_likely_bound(
@@ -75,27 +57,29 @@ def worst_likely_bound(
 ) -> WorstLikelyBound:
     """Predict with every known class, and bound the errors on the working nodes."""
     _refuse_invalid(network, parts, failed_parts, without_replacement, sampler)
-    plan = make_plan(network, classifier, delta, splits, 1 if sampler is not None else parts, failed_parts)
-    _refuse_hopeless(network, plan, scheduler)
-    if plan.part_delta * plan.splits < 2:
+    budget = make_budget(network, classifier, delta, splits, 1 if sampler is not None else parts, failed_parts)
+    _refuse_hopeless(network, budget, scheduler)
+    if budget.part_delta * budget.splits < 2:
         log.warning(
             "Warning: %s splits are too few for a delta of %.3g a part. The bound holds, but may say nothing. "
             "Leave --splits out, or raise it to %s.",
-            *(f"{plan.splits:,}", plan.part_delta, f"{10 / plan.part_delta:,.0f}"),
+            *(f"{budget.splits:,}", budget.part_delta, f"{10 / budget.part_delta:,.0f}"),
         )
     # Every part's real split hides all the working nodes, so this one prediction is what each part's bound is about.
     prediction = fit_and_predict(classifier, network.view(), network.classes, seed)
     solver = (
-        VoteSearch(network, seed, SEARCH_STEPS // plan.parts)
-        if plan.compiled
+        VoteSearch(network, seed, SEARCH_STEPS // budget.parts)
+        if budget.compiled
         else Enumeration(network, classifier, seed, scheduler)
     )
     rng, bounds = split_stream(network, seed, "worst likely"), []
-    with stage("Bounding the errors by the worst likely assignment", plan.parts) as advance:
-        for part in partition(network, plan.parts, rng):
+    with stage("Bounding the errors by the worst likely assignment", budget.parts) as advance:
+        for part in partition(network, budget.parts, rng):
             worst = None
             if len(part) and len(network.classes) > 1:
-                ranking = draw_ranking(network, part, plan.splits, plan.part_delta, rng, without_replacement, sampler)
+                ranking = draw_ranking(
+                    network, part, budget.splits, budget.part_delta, rng, without_replacement, sampler
+                )
                 worst = solver.worst(ranking, prediction.codes)
                 worst = worst or solver.worst(ranking.winning_ties(), prediction.codes)
             errors, exact = worst or (0, True)
@@ -107,16 +91,12 @@ def worst_likely_bound(
             "Use more --parts or --method holdout next time."
         )
     return WorstLikelyBound(
-        max_errors=_total(bounds, plan.failed_parts),
+        max_errors=_total(bounds, budget.failed_parts),
         prediction=prediction,
         delta=delta,
-        splits=plan.splits,
-        parts=plan.parts,
-        failed_parts=plan.failed_parts,
-        part_delta=plan.part_delta,
+        **vars(budget),
         part_bounds=tuple(bounds),
         without_replacement=without_replacement,
-        compiled=plan.compiled,
     )
 
 
@@ -147,19 +127,19 @@ def _refuse_invalid(
         )
 
 
-def _refuse_hopeless(network: Network, plan: Plan, scheduler: str | None) -> None:
+def _refuse_hopeless(network: Network, budget: Budget, scheduler: str | None) -> None:
     working, classes = int(network.working.sum()), len(network.classes)
-    size = -(-working // plan.parts)
-    limit = MOST_SECONDS if scheduler is None or plan.compiled else MOST_CLUSTER_SECONDS
-    if plan.seconds > limit:
-        hours = f"about {plan.seconds / 3600:,.1f}" if plan.seconds < 3.6e12 else "over a billion"
-        work = "to search" if plan.compiled else "to fit the classifier to"
+    size = -(-working // budget.parts)
+    limit = MOST_SECONDS if scheduler is None or budget.compiled else MOST_CLUSTER_SECONDS
+    if budget.seconds > limit:
+        hours = f"about {budget.seconds / 3600:,.1f}" if budget.seconds < 3.6e12 else "over a billion"
+        work = "to search" if budget.compiled else "to fit the classifier to"
         raise InputError(
             f"The worst likely assignment would take {hours} hours of CPU time, and the limit is {limit / 3600:.0f}: "
-            f"{working:,} working nodes in {plan.parts:,} part(s) leave up to {classes}^{size} assignments a part "
-            f"{work}, on each of {plan.splits:,} splits. Use --method holdout, which suits any size. For a few dozen "
-            f"working nodes, more --parts{'' if plan.compiled else ' or --classifier vote'} may do."
+            f"{working:,} working nodes in {budget.parts:,} part(s) leave up to {classes}^{size} assignments a part "
+            f"{work}, on each of {budget.splits:,} splits. Use --method holdout, which suits any size. For a few dozen "
+            f"working nodes, more --parts{'' if budget.compiled else ' or --classifier vote'} may do."
         )
-    degree = float(np.mean(network.links.degrees)) if plan.compiled and working else 0.0
-    needed = plan.splits * size * (64 * (degree + classes) if plan.compiled else 16)
-    require_memory(needed, f"Comparing with {plan.splits:,} splits", "Lower --splits, or use --method holdout.")
+    degree = float(np.mean(network.links.degrees)) if budget.compiled and working else 0.0
+    needed = budget.splits * size * (64 * (degree + classes) if budget.compiled else 16)
+    require_memory(needed, f"Comparing with {budget.splits:,} splits", "Lower --splits, or use --method holdout.")

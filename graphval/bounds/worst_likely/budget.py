@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from graphval.base.errors import InputError, require_between, require_count
+from graphval.base.errors import InputError
 from graphval.classifiers.protocol import Classifier, name_of
 from graphval.classifiers.vote import Vote
 from graphval.network.snapshot import Network
@@ -27,7 +27,7 @@ _OTHER_FIT_SECONDS = (0.05, 3e-6)  # a guess
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class Budget:
     splits: int
     parts: int
     failed_parts: int
@@ -36,26 +36,23 @@ class Plan:
     seconds: float  # a rough estimate of CPU time
 
 
-def make_plan(
+def make_budget(
     network: Network,
     classifier: Classifier,
     delta: float,
     splits: int | None = None,
     parts: int | None = None,
     failed_parts: int = 0,
-) -> Plan:
+) -> Budget:
     """Fill in the defaults: the fewest parts that take about a minute at most, or else the quickest number."""
     working, labelled = int(network.working.sum()), int(network.labelled.sum())
-    require_between("--delta", delta, 0, 1)
-    if splits is not None:
-        require_count("--splits", splits, 2)
-    if parts is not None and require_count("--parts", parts, 1) > max(working, 1):
+    if parts is not None and parts > max(working, 1):
         raise InputError(f"--parts is {parts:,}, and there are only {working:,} working nodes. Give fewer parts.")
-    if require_count("--failed-parts", failed_parts, 0) >= (most := parts or max(working, 1)):
+    if failed_parts >= (most := parts or max(working, 1)):
         raise InputError(f"--failed-parts is {failed_parts:,}. It must be less than the parts, at most {most:,} here.")
     compiled = type(classifier) is Vote  # a subclass may vote differently
 
-    def plan(count: int) -> Plan:
+    def budget(count: int) -> Budget:
         part_delta = (failed_parts + 1) * delta / count
         chosen = splits or max(math.ceil(round(_TAIL_SPLITS / part_delta, 6)), _VOTE_SPLITS if compiled else 2)
         size, larger = divmod(working, count)
@@ -65,7 +62,7 @@ def make_plan(
             else _fits_seconds(network, classifier, nodes, chosen)
             for nodes in (size, size + 1)
         )
-        return Plan(
+        return Budget(
             splits=int(chosen),
             parts=int(count),
             failed_parts=int(failed_parts),
@@ -75,9 +72,9 @@ def make_plan(
         )
 
     if parts is not None:
-        return plan(parts)
+        return budget(parts)
     counts = {max(math.ceil(working / size), failed_parts + 1) for size in range(1, _LARGEST_DEFAULT_PART + 1)}
-    return min(map(plan, sorted(counts)), key=lambda option: max(option.seconds, _COMFORTABLE_SECONDS))
+    return min(map(budget, sorted(counts)), key=lambda option: max(option.seconds, _COMFORTABLE_SECONDS))
 
 
 def _fits_seconds(network: Network, classifier: Classifier, size: int, splits: int) -> float:

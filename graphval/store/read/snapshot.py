@@ -62,18 +62,8 @@ def snapshot_nodes(connection: Connection, task: Task, problems: list[str] | Non
         table = table[table[task.key].map(type).isin([str, int])].drop_duplicates(task.key, keep=False)
     if task.cohort_query is not None:
         table[_QUERIED_COHORT] = _queried_cohorts(connection, task, task.cohort_query, table[task.key])
-    parts, order = read_nodes(
-        table,
-        key=task.key,
-        target=task.target,
-        features=task.feature,
-        classes=task.classes or task.class_label,
-        unknown=task.unknown,
-        cohort=task.cohort if task.cohort_query is None else _QUERIED_COHORT,
-        working_probability=task.working_probability,
-        scope=task.scope,
-        time=task.time,
-    )
+    by_column = replace(task, cohort=_QUERIED_COHORT, cohort_query=None) if task.cohort_query is not None else task
+    parts, order = read_nodes(table, by_column)
     network = Network(**parts, links=Links.build(len(order), {}))
     found = {network.classes[code] for code in np.unique(network.codes[network.known])}
     if absent := [label for label in task.class_label if label not in found]:

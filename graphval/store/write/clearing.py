@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from graphval.saved import audits as saved_audits
-from graphval.saved import runs as saved_runs
+from graphval.saved import audits as saved_audits, runs as saved_runs
 from graphval.store import records
 from graphval.store.lease import Lease
 from graphval.store.queries import query
 from graphval.store.write.nodes import property_name, remove_properties
-from graphval.store.write.runs import ALWAYS, SOMETIMES, footprint
+from graphval.store.write.runs import footprint, stored_names
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +19,11 @@ class Cleared:
 
 def clear(lease: Lease, node_label: str, target: str) -> Cleared:
     earlier = footprint(lease.connection, node_label, target)
-    names = {property_name(target, what) for what in (*ALWAYS, *SOMETIMES, "cohort", "audit")} | earlier.properties
+    names = {
+        *stored_names(target).values(),
+        *earlier.properties,
+        *(property_name(target, x) for x in ("cohort", "audit")),
+    }
     # The records go last: they say what to remove, so an interrupted clear can be repeated.
     nodes = remove_properties(lease, node_label, target, names, earlier.marks, earlier.foreign_runs)
     if earlier.foreign_runs and earlier.properties:

@@ -1,17 +1,16 @@
 """Storing a run: its file, its record, its predictions, and last of all the mark that it is complete."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from graphval.base.arrays import Array
 from graphval.base.errors import InputError
 from graphval.base.ids import now
 from graphval.network.classes import as_text, values_of
-from graphval.network.snapshot import Network
 from graphval.network.task import Task
-from graphval.predict.results import Classification, Validation
+from graphval.predict.outputs import STORED
+from graphval.predict.results import Classification
 from graphval.saved import runs as saved_runs
 from graphval.store import records
 from graphval.store.connection import Connection
@@ -27,18 +26,16 @@ from graphval.store.write.nodes import (
     set_properties,
 )
 
-ALWAYS = ("predicted", "confidence", "error_bound", "run")
-SOMETIMES = ("unreached", "probability", "flagged")
+if TYPE_CHECKING:
+    from graphval.evaluation.comparison import Comparison
+    from graphval.evaluation.result import Evaluation
+
+Storable: TypeAlias = "Classification | Evaluation | Comparison"
 
 
-class Storable(Protocol):
-    """The result of classify, validate, evaluate or compare."""
-
-    @property
-    def run_id(self) -> str: ...
-    @property
-    def network(self) -> Network: ...
-    def to_dict(self) -> dict[str, Any]: ...
+def stored_names(target: str) -> dict[str, str]:
+    """Each output's property."""
+    return {each.name: property_name(target, each.name) for each in STORED}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +72,10 @@ def task_of(result: Storable) -> Task:
 
 
 def require_write_access(lease: Lease, task: Task) -> None:
-    lease.write(query("write/declare"), names=[property_name(task.target, what) for what in ALWAYS])
+    lease.write(
+        query("write/declare"),
+        names=[property_name(task.target, what) for what in ("predicted", "confidence", "error_bound", "run")],
+    )
 
 
 def write_run(lease: Lease, result: Storable, *, write_anyway: bool = False, add_labels: bool = False) -> Written:
@@ -97,39 +97,30 @@ def write_run(lease: Lease, result: Storable, *, write_anyway: bool = False, add
 
 def _write_predictions(lease: Lease, task: Task, result: Classification, marks: list[str]) -> Written:
     network, prediction, working = result.network, result._prediction, result.network.working
-    earlier = footprint(lease.connection, task.node_label, task.target)
-    names = {what: property_name(task.target, what) for what in (*ALWAYS, *SOMETIMES, "cohort")}
+    earlier = footprint(lease.connection, *task.identity)
+    names, cohort = stored_names(task.target), property_name(task.target, "cohort")
     existing = set(read_names(lease.connection).properties)
-
-    columns: dict[str, Array] = {
-        "predicted": values_of(prediction.codes[working], network.classes),
-        "confidence": result._confidence,
-    }
-    if result.unreached:
-        columns["unreached"] = np.where(prediction.reached[working], np.array(None), np.array(True, dtype=object))
-    if result._flags is not None:
-        columns |= {"probability": result._probability, "flagged": result._flags[working]}
-    bound = result.max_error_rate if isinstance(result, Validation) and result.guaranteed else None
-    constants: dict[str, Any] = {what: None for what in SOMETIMES if what not in columns and names[what] in existing}
-    constants |= {"error_bound": bound, "run": result.run_id}
+    values: dict[str, Any] = {
+        name: None for name in names.values() if name in existing
+    }  # which removes what this run lacks
+    values |= {names[what]: value for what, value in result._outputs(STORED).items()}
     written = set_properties(
         lease,
         task,
         network.keys[working],
-        {names[what]: column for what, column in columns.items()},
-        {names[what]: value for what, value in constants.items()},
+        {name: value for name, value in values.items() if isinstance(value, np.ndarray)},
+        {name: value for name, value in values.items() if not isinstance(value, np.ndarray)},
         marks=Marks(earlier.marks, marks, prediction.codes[working] if marks else None),
         description="Writing predictions",
     )
-    stale = [names[what] for what in (*ALWAYS, *SOMETIMES)]
     kept = [result.run_id, *earlier.foreign_runs]
-    cleared = remove_properties(lease, task.node_label, task.target, stale, earlier.marks, kept)
+    cleared = remove_properties(lease, *task.identity, names.values(), earlier.marks, kept)
 
     if provisional_property(task) in earlier.properties:  # left by an in-database run that was killed
         remove_provisional(lease, task)
     if network.design.cohorts is not None:
         cohorts = values_of(network.design.cohorts, network.design.cohort_names)
-        set_properties(lease, task, network.keys, {names["cohort"]: cohorts}, description="Writing cohorts")
-    elif names["cohort"] in existing:
-        remove_properties(lease, task.node_label, task.target, [names["cohort"]], kept=earlier.foreign_runs)
+        set_properties(lease, task, network.keys, {cohort: cohorts}, description="Writing cohorts")
+    elif cohort in existing:
+        remove_properties(lease, *task.identity, [cohort], kept=earlier.foreign_runs)
     return Written(predictions_written=True, written=written, missing=result.working - written, cleared=cleared)

@@ -1,0 +1,96 @@
+"""Options as dataclass fields. One declaration serves the command line, job files, the library and the stored run."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from graphval.base.errors import require_between, require_choice, require_count, suggest
+
+P = ParamSpec("P")
+T = TypeVar("T")
+S = TypeVar("S")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str | None  # None if only the library has it
+    panel: str | None = None  # its heading in --help
+    flag: str | None = None  # if not its name with dashes
+    metavar: str | None = None
+    typed: Any = None  # the type that the command line reads, if not the field's
+    parse: Callable[[str, Any], Any] | None = None  # from the flag and what was typed to the field's value
+    check: Callable[[str, Any], object] | None = None  # given the flag and a value, refuses a bad one
+    another_try: bool = True  # whether changing it gives a bound a new chance to fail
+    recorded: bool = True
+
+
+def option(default: T, help: str | None, panel: str | None = None, **about: Any) -> T:
+    return field(default=default, metadata={"option": Option(help, panel, **about)})
+
+
+share = functools.partial(require_between, low=0, high=1, closed=True)
+proper_share = functools.partial(require_between, low=0, high=1)
+
+
+def at_least(least: int) -> Callable[[str, Any], object]:
+    return functools.partial(require_count, least=least)
+
+
+def among(*choices: str) -> Callable[[str, Any], object]:
+    return functools.partial(require_choice, choices=choices)
+
+
+def options_of(kind: Any) -> list[tuple[Field[Any], Option]]:
+    return [(each, each.metadata["option"]) for each in fields(kind)]
+
+
+def flag_of(each: Field[Any]) -> str:
+    about = each.metadata["option"]
+    return about.flag or ("--" + each.name.replace("_", "-") if about.help else f"`{each.name}`")
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Options that are checked when they are given."""
+
+    def __post_init__(self) -> None:
+        for each, about in options_of(self):
+            value = getattr(self, each.name)
+            if about.check and not (value is None and each.default is None):
+                about.check(flag_of(each), value)
+
+    def record(self) -> dict[str, Any]:
+        return recordable({each.name: getattr(self, each.name) for each, about in options_of(self) if about.recorded})
+
+
+def recordable(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that were given, as JSON. An object is recorded by its type alone, and cannot be replayed."""
+
+    def simplified(value: Any) -> Any:
+        return value.item() if getattr(value, "shape", None) == () else {"python_object": type(value).__name__}
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    recorded: dict[str, Any] = json.loads(json.dumps(given, default=simplified, skipkeys=True))
+    return recorded
+
+
+def taking(kind: Callable[P, S], function: Callable[[T, S], R]) -> Callable[Concatenate[T, P], R]:
+    """`function`, with the fields of `kind` as arguments in place of its second."""
+    signature, given = inspect.signature(function), inspect.signature(kind).parameters
+    first = next(iter(signature.parameters.values()))
+    signature = signature.replace(parameters=[first, *given.values()])
+
+    @functools.wraps(function)
+    def call(*positional: Any, **named: Any) -> R:
+        for name in named.keys() - signature.parameters.keys():
+            raise TypeError(f"Unexpected keyword argument `{name}`.{suggest(name, given)}")
+        bound: Any = signature.bind(*positional, **named).arguments
+        return function(bound.pop(first.name), cast(Any, kind)(**bound))
+
+    vars(call)["__signature__"] = signature
+    call.__name__ = call.__qualname__ = function.__name__.removesuffix("_with")
+    return cast(Callable[Concatenate[T, P], R], call)

@@ -1,0 +1,101 @@
+"""What every method of bounding is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from graphval.audits.carry import answers_bias_labels
+from graphval.base.arrays import Mask
+from graphval.bounds.assumption.check import Check, check_assumption
+from graphval.bounds.losses import Flagging
+from graphval.bounds.statements import Statement
+from graphval.bounds.wording import Facts, standout
+from graphval.classifiers.protocol import Classifier, Model, Prediction
+from graphval.network.snapshot import Network
+from graphval.predict.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    network: Network
+    settings: Settings
+    classifier: Classifier
+    flagging: Flagging | None
+
+    @cached_property
+    def check(self) -> Check:
+        return check_assumption(self.network, self.settings.seed, self.settings.sampler)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Bounded:
+    """Predictions, and the statements that hold for them."""
+
+    statements: list[Statement]
+    prediction: Prediction
+    detail: dict[str, Any]  # the method's own counts
+    model: Model | None = None
+    estimated_error_rate: float | None = None
+    warnings: list[str] = field(default_factory=list)
+    objection: str | None = None  # why the statements are no guarantee
+    held_out: Mask | None = None
+    written_off: frozenset[int] = frozenset()  # cohorts that count as all wrong
+
+
+class Method(ABC):
+    name: ClassVar[str]
+    per_class: ClassVar[bool] = True  # whether it bounds false alarms and misses
+    rests_on_labels: ClassVar[bool] = True  # on their being a random sample
+
+    def own_options(self, settings: Settings) -> list[str]:
+        """The options given that no other method has. They select this one."""
+        return []
+
+    def delta(self, settings: Settings) -> float:
+        return settings.delta / settings.spread_over
+
+    @abstractmethod
+    def suits(self, problem: Problem) -> tuple[bool, str | None]:
+        """Whether `auto` takes this method, and why or why not. It reads sizes and settings, and never a class."""
+
+    @abstractmethod
+    def assumption(self, problem: Problem) -> str:
+        """The end of the sentence "..., provided that"."""
+
+    @abstractmethod
+    def bound(self, problem: Problem) -> Bounded: ...
+
+    @abstractmethod
+    def explain(self, facts: Facts) -> str:
+        """Where a result's number comes from."""
+
+
+_ASSUMPTIONS = {
+    "uniform": "the labelled nodes were chosen uniformly at random",
+    "cohorts": "the labelled nodes were chosen at random within each cohort",
+    "probabilities": "each node was left unlabelled independently, with its stated probability",
+    "sampler": "the labelled nodes were chosen as the given sampler chooses them",
+}
+_SCOPE = ", and the scope and the classes known outside it were settled without regard to that choice"
+
+
+class Sampled(Method):
+    """A method that takes the labelled nodes to be a random sample."""
+
+    def assumption(self, problem: Problem) -> str:
+        design = problem.network.design
+        return _ASSUMPTIONS["sampler" if problem.settings.sampler else design.kind] + _SCOPE * (not design.scope.all())
+
+    def objection(self, problem: Problem) -> str | None:
+        """Why the labels cannot be taken for a random sample."""
+        audit = problem.settings.audit
+        if problem.check.objects:
+            return f"The labelled nodes do not look like the declared random sample. {standout(asdict(problem.check))}"
+        if audit is not None and (count := int(answers_bias_labels(audit, problem.network).sum())):
+            return (
+                f"{count:,} labelled nodes come from audit {audit.audit_id}. Only an audit that is unstratified, "
+                "fully answered and under the uniform design leaves the labels a random sample. --method audit "
+                "carries it forward."
+            )
+        return None

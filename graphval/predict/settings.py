@@ -1,0 +1,104 @@
+"""The options of `classify` and `validate`. Nothing heavy is imported here, since `--help` reads them."""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+from graphval.base.errors import InputError
+from graphval.base.options import Checked, among, at_least, option, proper_share
+from graphval.bounds.limits import Limits
+
+_MODEL, _BOUND, _SEARCH = "Classifier", "Bound", "Worst likely assignment"
+
+
+def pairs(flag: str, texts: list[str] | None) -> dict[str, Any] | None:
+    """NAME=VALUE texts as a mapping. A value is a Python literal where it reads as one, and otherwise text."""
+    found: dict[str, Any] = {}
+    for text in texts or ():
+        name, equals, value = text.rpartition("=")
+        if not equals:
+            raise InputError(f"{flag} takes NAME=VALUE, not `{text}`.")
+        try:
+            found[name] = ast.literal_eval({"true": "True", "false": "False"}.get(value, value))
+        except (ValueError, SyntaxError):
+            found[name] = value
+    return found or None
+
+
+def _weights(flag: str, texts: list[str] | None) -> Any:
+    return "balanced" if texts == ["balanced"] else pairs(flag, texts)
+
+
+_repeated = partial(option, None, panel=_MODEL, typed=list[str] | None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning(Checked):
+    """What every command that takes a classifier also takes."""
+
+    inference: str | None = option(None, "For a learner: none, ica, gibbs or relaxation.", _MODEL)
+    parameters: Mapping[str, Any] | None = _repeated(
+        "A parameter of the classifier. Repeatable.", flag="--parameter", metavar="NAME=VALUE", parse=pairs
+    )
+    class_weight: str | Mapping[Any, float] | None = _repeated(
+        "`balanced`, or CLASS=WEIGHT. Repeatable.", metavar="WEIGHT", parse=_weights
+    )
+    threshold: float | None = option(None, "Predict the --positive class from this probability up.", _MODEL)
+
+    def tuning(self) -> Any:
+        """These options as the keyword arguments of `resolve`."""
+        return {each.name: getattr(self, each.name) for each in fields(Tuning)}
+
+
+CLASSIFIERS = "A short name such as auto, wvrn, vote, bp, smooth, logistic-ica or rrf-ica; or an import path."
+
+
+@dataclass(frozen=True)
+class _Named:
+    classifier: Any = option("auto", CLASSIFIERS, _MODEL, typed=str, another_try=False)  # its resolved name counts
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predicting(Tuning, _Named):
+    positive: str | int | bool | None = option(
+        None, "The class of interest, such as fraud.", typed=str | None, another_try=False
+    )
+    top: int | None = option(None, "Flag the K nodes most likely to be --positive.", metavar="K", check=at_least(1))
+    seed: int = option(0, "The same data and seed give the same result.", check=at_least(0))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.top is not None and self.positive is None:
+            raise InputError("--top flags the nodes most likely to be one class. Name that class with --positive.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classifying(Predicting):
+    train_on: Any = option(None, None, recorded=False)  # a Network
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Limits, Predicting):
+    delta: float = option(0.05, "The chance that the guarantee is wrong.", check=proper_share, another_try=False)
+    method: str = option("auto", "auto, holdout, worst-likely or audit.", _BOUND, another_try=False)  # as resolved
+    predict_with: str = option(
+        "all-labels",
+        "all-labels, or held-out for a tighter bound.",
+        _BOUND,
+        check=among("all-labels", "held-out"),
+        another_try=False,
+    )
+    spread_over: int = option(1, "Share --delta among this many runs.", _BOUND, metavar="N", check=at_least(1))
+    splits: int | None = option(None, "How many splits to rank (m).", _SEARCH, check=at_least(2))
+    parts: int | None = option(None, "Cut the unlabelled nodes into parts (p).", _SEARCH, check=at_least(1))
+    failed_parts: int = option(0, "How many parts may fail (k).", _SEARCH, check=at_least(0))
+    without_replacement: bool = option(False, "Never repeat a split.", _SEARCH)
+    scheduler: str | None = option(None, "Fit on this Dask cluster.", _SEARCH, metavar="ADDRESS", recorded=False)
+    sampler: Any = option(None, None)  # a function from a numpy Generator to the keys left unlabelled
+    audit: Any = option(None, None, recorded=False)  # an Audit
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_class(self.positive)
