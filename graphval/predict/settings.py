@@ -83,12 +83,18 @@ class Classifying(Predicting):
 class Settings(Limits, Predicting):
     delta: float = option(0.05, "The chance that the guarantee is wrong.", check=proper_share, another_try=False)
     method: str = option("auto", "auto, holdout, worst-likely or audit.", _BOUND, another_try=False)  # as resolved
-    predict_with: str = option(
-        "all-labels",
-        "all-labels, or held-out for a tighter bound.",
+    holdout: float | None = option(
+        None,
+        "The share of the labels to hold out. Default: from the data.",
         _BOUND,
-        check=among("all-labels", "held-out"),
-        another_try=False,
+        metavar="SHARE",
+        check=proper_share,
+    )
+    predict_with: str = option(
+        "auto",
+        "held-out delivers the predictions that were tested. all-labels uses every label, for a looser bound.",
+        _BOUND,
+        check=among("auto", "all-labels", "held-out"),
     )
     spread_over: int = option(1, "Share --delta among this many runs.", _BOUND, metavar="N", check=at_least(1))
     splits: int | None = option(None, "How many splits to rank (m).", _SEARCH, check=at_least(2))
@@ -98,6 +104,7 @@ class Settings(Limits, Predicting):
     scheduler: str | None = option(None, "Fit on this Dask cluster.", _SEARCH, metavar="ADDRESS", recorded=False)
     sampler: Any = option(None, None)  # a function from a numpy Generator to the keys left unlabelled
     audit: Any = option(None, None, recorded=False)  # an Audit
+    _format: int = option(2, None, recorded=False)  # 1 to replay a run of that format with its own draw
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -49,7 +49,7 @@ def validate_with(network: Network, settings: Settings) -> Validation:
         labels_needed=needed if vacuous and method.rests_on_labels and needed > shared["labelled"] else None,
         design=network.design.kind,
         cohorts=_cohorts(network, bounded),
-        check=asdict(problem.check),
+        check=asdict(bounded.check or problem.check),
         detail=bounded.detail,
         limits=verdicts,
         limits_met=all(verdict["met"] for verdict in verdicts),

@@ -12,7 +12,7 @@ from graphval.base.arrays import Array, frozen
 from graphval.base.errors import InputError
 from graphval.base.paths import drafting
 
-FORMAT = 1
+FORMAT = 2
 
 
 def write(path: Path, document: dict[str, Any]) -> None:

@@ -36,7 +36,7 @@ def replay(run: str | Path) -> Replay:
             "in the database, and those are not saved. A classifier given by its import path can be replayed."
         )
     if before["kind"] == "validate":
-        result: Classification = validate(network, audit=saved["audit"], **settings)
+        result: Classification = validate(network, audit=saved["audit"], _format=saved["format"], **settings)
     else:
         result = classify(network, **settings)
     after = result.to_dict()

@@ -38,7 +38,7 @@ def test_a_replay_notices_another_figure_and_a_damaged_file(cli):
     done = cli("runs", "replay", "latest")
     assert done.exit_code == 1 and f"max_errors was 1 and is {result.max_errors}" in done.stdout
     path = saved_runs.path_of("latest")
-    archive.write(path, archive.read(path) | {"format": 2})
+    archive.write(path, archive.read(path) | {"format": archive.FORMAT + 1})
     assert "newer graphval" in cli("runs", "replay", path).stderr
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(gv.InputError, match="damaged"):

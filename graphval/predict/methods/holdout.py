@@ -19,12 +19,13 @@ class Holdout(Sampled):
 
     def bound(self, problem: Problem) -> Bounded:
         network, settings, objection = problem.network, problem.settings, self.objection(problem)
+        predict_with = "all-labels" if settings.predict_with == "auto" else settings.predict_with
         bound = holdout_bound(
             network,
             problem.classifier,
             delta=self.delta(settings),
             seed=settings.seed,
-            predict_with=settings.predict_with,
+            predict_with=predict_with,
             flagging=problem.flagging,
             # Without a guarantee an audit comes next. It should freeze what later runs will predict from all labels.
             refit=objection is not None,
@@ -33,7 +34,7 @@ class Holdout(Sampled):
         return Bounded(
             statements=bound.statements,
             prediction=bound.prediction,
-            detail={"predict_with": settings.predict_with} | {name: getattr(bound, name) for name in counts},
+            detail={"predict_with": predict_with} | {name: getattr(bound, name) for name in counts},
             model=bound.model,
             estimated_error_rate=bound.estimated_error_rate,
             warnings=_written_off(network, bound),

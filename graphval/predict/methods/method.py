@@ -39,6 +39,7 @@ class Bounded:
     estimated_error_rate: float | None = None
     warnings: list[str] = field(default_factory=list)
     objection: str | None = None  # why the statements are no guarantee
+    check: Check | None = None  # if the method has added a test of its own to the problem's
     held_out: Mask | None = None
     written_off: frozenset[int] = frozenset()  # cohorts that count as all wrong
 
@@ -87,11 +88,11 @@ class Sampled(Method):
         design = problem.network.design
         return _ASSUMPTIONS["sampler" if problem.settings.sampler else design.kind] + _SCOPE * (not design.scope.all())
 
-    def objection(self, problem: Problem) -> str | None:
+    def objection(self, problem: Problem, check: Check | None = None) -> str | None:
         """Why the labels cannot be taken for a random sample."""
-        audit = problem.settings.audit
-        if problem.check.objects:
-            return f"The labelled nodes do not look like the declared random sample. {standout(asdict(problem.check))}"
+        audit, check = problem.settings.audit, check or problem.check
+        if check.objects:
+            return f"The labelled nodes do not look like the declared random sample. {standout(asdict(check))}"
         if audit is not None and (count := int(answers_bias_labels(audit, problem.network).sum())):
             return (
                 f"{count:,} labelled nodes come from audit {audit.audit_id}. Only an audit that is unstratified, "
