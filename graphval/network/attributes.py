@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphval.base.arrays import Ints, Mask, frozen
+from graphval.base.arrays import Floats, Ints, Mask, frozen
 from graphval.base.errors import InputError
 from graphval.network.times import to_times
 
@@ -35,18 +35,28 @@ class Attribute:
         return replace(self, values=self.values[nodes])
 
 
-def read_attribute(column: "pd.Series") -> Attribute:
-    """Work out a column's kind from its values. Booleans and dates become numbers."""
+def to_numbers(column: "pd.Series") -> Floats | None:
+    """Numbers, booleans and dates as floats, with NaN for gaps and infinities. None for any other column."""
     present = column.notna().to_numpy()
     values = column[present].astype(object) if column.dtype == "category" else column[present]
     kind = pd.api.types.infer_dtype(values)
-    if kind in _NUMERIC:
-        numbers = np.full(len(column), np.nan)
-        numbers[present] = values.to_numpy(np.float64)
-        return Attribute("number", frozen(np.where(np.isfinite(numbers), numbers, np.nan)))
     if kind in ("date", "datetime", "datetime64"):
-        return Attribute("number", frozen((to_times(column) - np.datetime64(0, "s")) / np.timedelta64(1, "s")))
-    if kind == "string":
+        seconds: Floats = (to_times(column) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        return seconds
+    if kind not in _NUMERIC:
+        return None
+    numbers = np.full(len(column), np.nan)
+    numbers[present] = values.to_numpy(np.float64)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def read_attribute(column: "pd.Series") -> Attribute:
+    """Work out a column's kind from its values. Booleans and dates become numbers."""
+    if (numbers := to_numbers(column)) is not None:
+        return Attribute("number", frozen(numbers))
+    present = column.notna().to_numpy()
+    values = column[present].astype(object) if column.dtype == "category" else column[present]
+    if pd.api.types.infer_dtype(values) == "string":
         if _is_running_text(values):
             return _tokens([text.split() for text in values], present)
         codes = np.full(len(column), -1, dtype=np.int32)

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphval.base.arrays import Floats, Ints, Mask, frozen
-from graphval.base.errors import InputError
+from graphval.base.arrays import Array, Floats, Ints, Mask, frozen
+from graphval.base.errors import InputError, some
+from graphval.network.attributes import Attribute
 from graphval.network.classes import as_text
 
 NO_COHORT = "(none)"
+_LARGEST_VALUE = 1e100  # so that sums of squares stay finite
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -49,12 +51,38 @@ def read_design(
     """The design that these columns declare, checked against which nodes have a class."""
     inside = frozen(np.ones(len(known), dtype=bool) if scope is None else _scope(scope))
     if cohort is not None:
-        texts = [NO_COHORT if gap else _cohort_name(v) for v, gap in zip(cohort, cohort.isna(), strict=True)]
-        codes, names = pd.factorize(np.array(texts, dtype=object), sort=True)
-        return Design(scope=inside, cohorts=frozen(codes.astype(np.int32)), cohort_names=tuple(names))
+        cohorts = _named(cohort)
+        return Design(scope=inside, cohorts=cohorts.values, cohort_names=cohorts.names)
     if probability is not None:
         return Design(scope=inside, working_probability=frozen(_probabilities(probability, known, inside)))
     return Design(scope=inside)
+
+
+def read_groups(column: "pd.Series") -> Attribute:
+    """The groups of --by. Nodes with no value are a group too."""
+    if column.dtype == object and set(map(type, column)) & {list, tuple, dict, np.ndarray}:
+        raise InputError(f"--by needs one value for each node, but `{column.name}` holds lists. Name another property.")
+    return _named(column.astype(object).mask(column.astype(object) == ""))
+
+
+def read_values(column: "pd.Series", keys: Array) -> Floats:
+    """What --value says that a miss costs."""
+    values = np.full(len(column), np.nan)
+    if column.dtype.kind not in "mM":
+        values[:] = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    if (bad := ~((values >= 0) & (values <= _LARGEST_VALUE))).any():
+        raise InputError(
+            f"`{column.name}` is missing, negative, not a number or over {_LARGEST_VALUE:g} on {bad.sum():,} of "
+            f"{len(bad):,} nodes, such as {some(keys[bad][:3].tolist())}. --value needs what a miss costs on every "
+            "node: give 0 to those that cost nothing."
+        )
+    return frozen(values)
+
+
+def _named(column: "pd.Series") -> Attribute:
+    texts = [NO_COHORT if gap else _cohort_name(v) for v, gap in zip(column, column.isna(), strict=True)]
+    codes, names = pd.factorize(np.array(texts, dtype=object), sort=True)
+    return Attribute("category", frozen(codes.astype(np.int32)), tuple(names))
 
 
 def _cohort_name(value: object) -> str:

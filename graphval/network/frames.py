@@ -7,11 +7,13 @@ import pandas as pd
 
 from graphval.base.arrays import Array, Ints, frozen
 from graphval.base.errors import InputError, some, suggest
+from graphval.network.aggregates import Rows, Side
 from graphval.network.attributes import read_attribute
 from graphval.network.classes import UNKNOWN, encode_classes
-from graphval.network.design import read_design
+from graphval.network.design import read_design, read_groups, read_values
 from graphval.network.keys import positions_of, sort_keys
 from graphval.network.links import Ends
+from graphval.network.patterns import Aggregate
 from graphval.network.task import Task
 from graphval.network.times import to_times
 
@@ -35,6 +37,8 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
         "design": read_design(codes != UNKNOWN, *map(column, (task.cohort, task.working_probability, task.scope))),
         "attributes": {name: read_attribute(column(name)) for name in sorted(task.feature)},
         "time": None if task.time is None else frozen(to_times(column(task.time))),
+        "groups": None if task.by is None else read_groups(column(task.by)),
+        "values": None if task.value is None else read_values(column(task.value), keys),
     }, order
 
 
@@ -49,6 +53,20 @@ def read_edges(edges: "pd.DataFrame", keys: Array, relationship: str | None, wei
         raise InputError(f"{(codes < 0).sum():,} edges have no `{relationship}`. Give every edge a type.")
     rows = {str(name): codes == code for code, name in enumerate(names)}
     return {name: (source[at], target[at], None if weights is None else weights[at]) for name, at in rows.items()}
+
+
+def read_rows(edges: "pd.DataFrame", keys: Array, relationship: str | None, aggregate: Any) -> dict[Side, Rows]:
+    """The values of the columns to aggregate, by type and direction."""
+    ends = {"out": _positions(edges["source"], keys), "in": _positions(edges["target"], keys)}
+    types = pd.Series("LINK", edges.index) if relationship is None else edges[relationship].astype(str)
+    rows = {}
+    for text in aggregate:
+        kinds, _, name = (None, None, text) if text in edges.columns or "." not in text else Aggregate.parse(text)
+        for kind in [kinds] if kinds else types.unique():
+            at = (types == kind).to_numpy()
+            for direction, nodes in ends.items():
+                rows[Side(name, direction, kind)] = Rows.read(nodes[at], _column(edges, name, "edges")[at])
+    return rows
 
 
 def to_weights(values: Any) -> Any:

@@ -12,14 +12,15 @@ import pandas as pd
 
 from graphval.base.arrays import Array, Floats, Ints, Mask, frozen
 from graphval.base.randomness import node_uniforms
+from graphval.network.aggregates import as_features
 from graphval.network.attributes import Attribute
 from graphval.network.classes import UNKNOWN, Class, Classes, recode
 from graphval.network.design import Design
-from graphval.network.frames import read_edges, read_nodes
+from graphval.network.frames import read_edges, read_nodes, read_rows
 from graphval.network.keys import positions_of
 from graphval.network.links import Links
 from graphval.network.subgraph import to_frames
-from graphval.network.task import Task
+from graphval.network.task import Task, as_tuple
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,6 +70,8 @@ class Network:
     design: Design
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     time: Array | None = None  # datetime64[s]
+    groups: Attribute | None = None  # of --by: a category with no gaps
+    values: Floats | None = None  # of --value
     task: Task | None = None
     notes: tuple[str, ...] = ()  # what was left out while reading
 
@@ -91,18 +94,25 @@ class Network:
         default_weight: float | None = None,
         direction: str = "undirected",
         count_once: bool = False,
+        aggregate: str | Sequence[str] = (),
+        by: str | None = None,
+        value: str | None = None,
     ) -> "Network":
         """A network from two tables. `edges` has the columns `source` and `target`, which hold keys.
 
-        `relationship` and `weight` name columns of `edges`; the other names are columns of `nodes`.
+        `relationship`, `weight` and `aggregate` name columns of `edges`; the other names are columns of `nodes`.
         """
         design: Any = {"cohort": cohort, "working_probability": working_probability, "scope": scope, "time": time}
-        known: Any = {"classes": classes, "unknown": unknown}
+        known: Any = {"classes": classes, "unknown": unknown, "by": by, "value": value}
         parts, _ = read_nodes(nodes, Task(node_label="", target=target, key=key, feature=features, **known, **design))
         ends = {} if edges is None else read_edges(edges, parts["keys"], relationship, weight)
         links = Links.build(
             len(parts["keys"]), ends, direction=direction, count_once=count_once, default_weight=default_weight
         )
+        if aggregate and edges is not None:
+            rows = read_rows(edges, parts["keys"], relationship, as_tuple(aggregate))
+            statistics = {side: each.statistics(links.size) for side, each in rows.items()}
+            parts["attributes"] |= as_features(statistics, parts["attributes"])
         return Network(**parts, links=links)
 
     @staticmethod
@@ -193,6 +203,8 @@ class Network:
             design=self.design.of(kept),
             attributes={name: attribute.of(kept) for name, attribute in self.attributes.items()},
             time=None if self.time is None else self.time[kept],
+            groups=self.groups and self.groups.of(kept),
+            values=None if self.values is None else frozen(self.values[kept]),
         )
 
     def _positions(self, keys: Any) -> Ints:
@@ -215,6 +227,10 @@ class Network:
         for name, attribute in self.attributes.items():
             yield from (name, attribute.kind, attribute.names)
             yield from _parts(attribute.values) if attribute.kind == "tokens" else [attribute.values]
+        if self.groups is not None:
+            yield from ("--by", self.groups.names, self.groups.values)
+        if self.values is not None:
+            yield from ("--value", self.values)
 
 
 def _parts(matrix: Any) -> tuple[Array, ...]:

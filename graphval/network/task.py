@@ -48,6 +48,8 @@ class Task:
     working_probability: str | None = _design(None, "A property: the chance of being left unlabelled.")
     scope: str | None = _design(None, "A boolean property. Nodes outside it only give evidence.")
     time: str | None = _task(None, "The property that holds each node's time.")
+    by: str | None = _task(None, "A property naming groups, each of which gets its own bound.")
+    value: str | None = _task(None, "A property: what it costs to miss the node.")
 
     @property
     def identity(self) -> Identity:
@@ -57,10 +59,11 @@ class Task:
         for name in REPEATABLE:
             object.__setattr__(self, name, as_tuple(getattr(self, name)))
         require_choice("--direction", self.direction, ("undirected", "out", "in"))
-        inputs = [self.key, *self.feature, self.cohort, self.working_probability, self.scope]
+        inputs = [self.key, *self.feature, self.cohort, self.working_probability, self.scope, self.by, self.value]
         if self.target in inputs:
             raise InputError(
-                f"`{self.target}` is the target, so it cannot also be the key, a feature or part of the design."
+                f"`{self.target}` is the target, so it cannot also be the key, a feature or part of the design, "
+                "nor be given to --by or --value."
             )
         for name in map(str, (self.target, *inputs)):
             if name.startswith(WRITTEN_PREFIX):

@@ -29,10 +29,13 @@ def from_network(network: Network) -> Document:
         "design": _of(network.design, _DESIGN),
         "cohort_names": network.design.cohort_names,
         "attributes": [[name, a.kind, a.values, a.names] for name, a in network.attributes.items()],
+        "groups": network.groups and [network.groups.values, network.groups.names],
+        "values": network.values,
     }
 
 
 def to_network(saved: Document) -> Network:
+    groups = saved.get("groups")  # format 1 lacks whatever is read with `get`
     return Network(
         **{name: saved[name] for name in _NETWORK},
         classes=tuple(saved["classes"]),
@@ -41,6 +44,8 @@ def to_network(saved: Document) -> Network:
         links=Links(**saved["links"], by_type=dict(saved["types"])),
         design=Design(**saved["design"], cohort_names=tuple(saved["cohort_names"])),
         attributes={name: Attribute(kind, values, tuple(names)) for name, kind, values, names in saved["attributes"]},
+        groups=groups and Attribute("category", groups[0], tuple(groups[1])),
+        values=saved.get("values"),
     )
 
 

@@ -43,6 +43,7 @@ def check_names(connection: Connection, task: Task, *, needs_target: bool = True
     wanted += [("--target", task.target)] if needs_target and not task.class_label else []
     wanted += [("--cohort", task.cohort), ("--scope", task.scope), ("--time", task.time)]  # type: ignore[list-item]
     wanted += [("--working-probability", task.working_probability)]  # type: ignore[list-item]
+    wanted += [("--by", task.by), ("--value", task.value)]  # type: ignore[list-item]
     require_properties(connection, task.node_label, [(option, name) for option, name in wanted if name is not None])
     if task.weight is not None and task.weight not in names.properties:
         (row,) = connection.read(query("names/link_properties", label=task.node_label))

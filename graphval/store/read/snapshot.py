@@ -56,6 +56,7 @@ def snapshot(
 def snapshot_nodes(connection: Connection, task: Task, problems: list[str] | None = None) -> tuple[Network, Ints]:
     """The task's network without its links, and each node's internal id. The names must have been checked."""
     wanted = [task.key, task.target, *task.feature, task.cohort, task.working_probability, task.scope, task.time]
+    wanted += [task.by, task.value]
     table = nodes.read_table(connection, task, [name for name in wanted if name is not None])
     if problems is not None and (faults := key_faults(table[task.key])):
         problems += faults
