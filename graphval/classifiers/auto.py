@@ -11,6 +11,7 @@ from graphval.classifiers.blend import Blend, evidence, fit_weights, scores
 from graphval.classifiers.candidates import FOLDS, candidates, folds_to_run
 from graphval.classifiers.estimators import one_thread
 from graphval.classifiers.folds import deal
+from graphval.classifiers.learner import Learner, Trials
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Classifier, Inference, Model, name_of
 from graphval.classifiers.reach import reachable
@@ -26,6 +27,7 @@ _MIN_WEIGHT = 0.05
 class Auto:
     name = "auto"
     max_iterations: int = 100
+    boosted: bool = True  # without it, a random forest is the only candidate of trees
 
     def fit(self, view: View, train: Ints, seed: int) -> Model:
         train = np.sort(train)
@@ -35,7 +37,7 @@ class Auto:
             reason = f"comparing classifiers needs {_MIN_EXAMPLES} labelled nodes, and two each of two classes"
             return _Chosen(chosen.fit(view, train, seed), f"{name_of(chosen)}, because {reason}")
         require_memory(48.0 * len(view) * len(view.classes), "Comparing classifiers", "Use --classifier wvrn.")
-        tried, prior = candidates(view, len(train), self.max_iterations), Prior().fit(view, train, seed)
+        tried, prior = candidates(view, len(train), self.max_iterations, self.boosted), Prior().fit(view, train, seed)
         trial = _cross_validate(tried, view, train, seed)
         evidences, codes = trial.evidences[:, trial.reached], trial.codes[trial.reached]
         with one_thread():
@@ -74,6 +76,7 @@ def _cross_validate(tried: list[Classifier], view: View, train: Ints, seed: int)
     folds, rounds = deal(FOLDS, view, train, seed), folds_to_run(view, len(train))
     parts = []
     with stage("Comparing classifiers", rounds * len(tried)) as advance:
+        predictors = [_trials(candidate, view, seed) for candidate in tried]
         for fold in range(rounds):
             hidden, others = train[folds == fold], train[folds != fold]
             rest = view.hiding(hidden)
@@ -81,14 +84,25 @@ def _cross_validate(tried: list[Classifier], view: View, train: Ints, seed: int)
             tested = hidden[prior.shares[view.codes[hidden]] > 0]  # nobody can predict a class without an example
             evidences = np.zeros((len(tried), len(tested), len(view.classes)))
             reached = reachable(view.links, rest.labelled)[tested]
-            for at, candidate in enumerate(tried):
-                inference = candidate.fit(rest, others, seed).infer(rest)
-                evidences[at] = evidence(inference, prior, tested)
-                reached |= inference.reached[tested]
+            for at, predictor in enumerate(predictors):
+                probabilities, informed = predictor(rest, others, tested)
+                evidences[at] = evidence(probabilities, informed, prior)
+                reached |= informed
                 advance(1)
             parts.append((evidences, view.codes[tested], reached))
     by_fold = list(zip(*parts, strict=True))
     return _Trial(np.concatenate(by_fold[0], axis=1), np.concatenate(by_fold[1]), np.concatenate(by_fold[2]))
+
+
+def _trials(candidate: Classifier, view: View, seed: int) -> Trials:
+    if isinstance(candidate, Learner):
+        return candidate.trials(view, seed)
+
+    def predict(rest: View, train: Ints, tested: Ints) -> tuple[Floats, Mask]:
+        inference = candidate.fit(rest, train, seed).infer(rest)
+        return inference.probabilities[tested], inference.reached[tested]
+
+    return predict
 
 
 def _for_unreached(prior: PriorModel, counts: Ints, unreached: Ints) -> PriorModel:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from graphval.base.arrays import Floats, Ints
+from graphval.base.arrays import Floats, Ints, Mask
 from graphval.classifiers.prior import PriorModel
 from graphval.classifiers.protocol import Inference, Model
 from graphval.classifiers.reach import reachable
@@ -16,12 +16,11 @@ _WEIGHT_PENALTY = 2.0
 _BIAS_PENALTY = 5.0
 
 
-def evidence(inference: Inference, prior: PriorModel, nodes: Ints | slice = slice(None)) -> Floats:
+def evidence(probabilities: Floats, reached: Mask, prior: PriorModel) -> Floats:
     """[node, class]: the log of how much likelier than its share a class has become. 0 where nothing is known."""
-    columns = [inference.classes.index(value) for value in prior.classes]
     shares = prior.shares.astype(np.float32)
-    ratios = inference.probabilities[nodes][:, columns].astype(np.float32) / np.where(shares > 0, shares, 1)
-    known = inference.reached[nodes, None] & (shares > 0)
+    ratios = probabilities.astype(np.float32) / np.where(shares > 0, shares, 1)
+    known = reached[:, None] & (shares > 0)
     return np.where(known, np.log((1 - _DOUBT) * ratios + _DOUBT), 0)
 
 
@@ -62,7 +61,8 @@ class Blend:
         reached, converged = reachable(view.links, view.labelled), True
         for weight, model in self.members:
             inference = model.infer(view)
-            total += weight * evidence(inference, self.prior)
+            columns = [inference.classes.index(value) for value in self.prior.classes]
+            total += weight * evidence(inference.probabilities[:, columns], inference.reached, self.prior)
             reached |= inference.reached
             converged &= inference.converged
         return self.unreached.completing(view, special.softmax(total, axis=1), reached, converged)

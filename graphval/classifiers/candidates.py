@@ -1,5 +1,7 @@
 """What `auto` tries, and on how many folds. Sizes alone decide, so that its cost stays near that of a few passes."""
 
+from dataclasses import replace
+
 from graphval.classifiers import estimators
 from graphval.classifiers.bp import BeliefPropagation
 from graphval.classifiers.features import OWN_ATTRIBUTES, FeatureSettings
@@ -16,12 +18,13 @@ _MAX_EXAMPLES = 30_000
 _MAX_WORK_TO_ITERATE = 4_000_000
 _MAX_WORK_IN_FOLDS = 100_000_000
 _MAX_CLASSES_TO_LEARN = 50  # a learner has a coefficient for each pair of classes
+_MAX_CLASSES_TO_BOOST = 10
 _MAX_AGGREGATES = 10_000_000
 _MIN_EXAMPLES_FOR_FOREST = 600
 _MAX_NODES_FOR_FOREST = 150_000
 
 
-def candidates(view: View, examples: int, max_iterations: int) -> list[Classifier]:
+def candidates(view: View, examples: int, max_iterations: int, boosted: bool) -> list[Classifier]:
     classes, linked = len(view.classes), view.links.count > 0
     most = min(_MAX_EXAMPLES, 1_000_000 // classes)
     tolerance = Wvrn.tolerance if _work(view) <= _MAX_WORK_IN_FOLDS // FOLDS else 0.05
@@ -39,8 +42,7 @@ def candidates(view: View, examples: int, max_iterations: int) -> list[Classifie
             Learner("logistic", estimators.quick_logistic(1.0, min(examples, most)), _features(view), max_examples=most)
         )
     if learns and examples >= _MIN_EXAMPLES_FOR_FOREST and len(view) <= _MAX_NODES_FOR_FOREST:
-        forest = estimators.forest().set_params(n_estimators=40, min_samples_leaf=3)
-        found.append(Learner("rrf", forest, _features(view), max_examples=most // 3))
+        found.append((_boosted if boosted and classes <= _MAX_CLASSES_TO_BOOST else _forest)(view, most // 3))
     return found
 
 
@@ -48,6 +50,19 @@ def folds_to_run(view: View, examples: int) -> int:
     """How many of the `FOLDS` are hidden in turn."""
     enough = _ENOUGH_TESTED if _work(view) <= _MAX_WORK_TO_ITERATE else _ENOUGH_TESTED_IF_LARGE
     return max(1, min(FOLDS, FOLDS * enough // examples, _MAX_WORK_IN_FOLDS // _work(view)))
+
+
+def _forest(view: View, most: int) -> Learner:
+    forest = estimators.forest().set_params(n_estimators=40, min_samples_leaf=3)
+    return Learner("rrf", forest, _features(view), max_examples=most)
+
+
+def _boosted(view: View, most: int) -> Learner:
+    """With more than two classes each round grows a tree for every class, so it takes fewer and longer steps."""
+    estimator = estimators.boosted()
+    if len(view.classes) > 2:
+        estimator.set_params(max_iter=40, learning_rate=0.15, max_leaf_nodes=10)
+    return Learner("boosted", estimator, replace(_features(view), extremes=True, by_kind=True), max_examples=most)
 
 
 def _work(view: View) -> int:

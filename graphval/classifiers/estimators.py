@@ -40,6 +40,14 @@ def forest() -> Any:
     return RandomForestClassifier(min_samples_leaf=2)
 
 
+def boosted() -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return HistGradientBoostingClassifier(
+        learning_rate=0.08, max_leaf_nodes=16, max_features=0.25, l2_regularization=5, max_bins=63, early_stopping=False
+    )
+
+
 def tree() -> Any:
     from sklearn.tree import DecisionTreeClassifier
 

@@ -7,7 +7,8 @@ import numpy as np
 from graphval.base.arrays import Floats, Ints, Mask, Sparse
 from graphval.base.memory import require_memory
 from graphval.classifiers.encoding import Encoding, Table
-from graphval.classifiers.neighbours import Aggregates, Channel, LinkedNeighbours, Neighbours
+from graphval.classifiers.neighbours import Aggregates, Channel, LinkedNeighbours, Neighbours, as_beliefs
+from graphval.classifiers.surroundings import Digest, counts_by_kind, extremes
 from graphval.network.snapshot import View
 
 # Columns for one type or direction repeat the totals with less data. Scaled down, they cost a linear model more.
@@ -21,6 +22,8 @@ class FeatureSettings:
     by_type: bool = True
     by_direction: bool = True  # whether undirected links are also counted by their stored direction
     neighbour_means: bool = True
+    extremes: bool = False  # with the means, also minima, maxima and means over two hops, all of a `Digest`
+    by_kind: bool = False  # with `extremes` and two hops, classes are also counted by the kind of the node between
 
     def channels(self, neighbours: Neighbours) -> tuple[Channel, ...]:
         """All links together, and then their parts."""
@@ -31,6 +34,7 @@ class FeatureSettings:
 
 
 OWN_ATTRIBUTES = FeatureSettings(hops=0, degree=False, neighbour_means=False)
+FOR_BOOSTING = FeatureSettings(extremes=True, by_kind=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,13 @@ class Layout:
     channels: tuple[Channel, ...]
     encoding: Encoding
     classes: int
+    digest: Digest | None
+
+    @staticmethod
+    def fit(settings: FeatureSettings, view: View, neighbours: Neighbours) -> "Layout":
+        encoding = Encoding.fit(view)
+        digest = Digest.fit(encoding.encode(view)[0]) if settings.extremes else None
+        return Layout(settings, settings.channels(neighbours), encoding, len(view.classes), digest)
 
 
 class Features:
@@ -54,17 +65,33 @@ class Features:
         self._links = view.links.matrix if settings.neighbour_means and self._own.width else None
         if self._links is not None:
             self._described = self._described | (self._links @ self._described > 0)
+        self._around: Floats | None = None
+        self._kinds: Mask | None = None
+        if layout.digest is not None:
+            own, shown, kinds = layout.digest.of(self._own)
+            self._own = Table.beside(len(view), [own])
+            if settings.neighbour_means:
+                self._links, self._transposed = view.links.matrix, view.links.transposed
+                degrees = [] if self._degrees is None else [np.log1p(self._degrees[:, :1])]
+                self._around = np.hstack([shown, *degrees], dtype=np.float32)
+                self._means = row_shares(self._links) @ self._around
+                self._kinds = kinds if settings.by_kind and settings.hops == 2 else None
 
     def aggregate(self, beliefs: Ints | Floats) -> Aggregates:
         """The neighbour-class aggregates for `beliefs`: a class code per node, or a row of probabilities."""
         layout, hops = self._layout, self._layout.settings.hops
+        kinds = 0 if self._kinds is None else self._kinds.shape[1]
         require_memory(
-            8.0 * len(beliefs) * len(layout.channels) * hops * layout.classes,
+            8.0 * len(beliefs) * (len(layout.channels) * hops + kinds) * layout.classes,
             f"Counting {layout.classes:,} classes around {len(beliefs):,} nodes",
             "Set the parameters hops=1, by_direction=false or by_type=false, or use --classifier wvrn.",
         )
         if isinstance(self._neighbours, LinkedNeighbours):
-            return self._neighbours.aggregate(layout.channels, beliefs, layout.classes, hops)
+            found = self._neighbours.aggregate(layout.channels, beliefs, layout.classes, hops)
+            if self._kinds is None:
+                return found
+            by_kind = counts_by_kind(self._transposed, self._kinds, as_beliefs(beliefs, layout.classes))
+            return Aggregates(np.hstack([found.counts, by_kind]), found.sums)  # channels that have counts alone
         if hops != 1 or beliefs.ndim != 1 or self._links is not None:
             raise ValueError("Without the links in memory, a learner needs hops=1, hard classes and no means.")
         return self._neighbours.aggregate(layout.channels, beliefs.astype(np.int32), layout.classes)
@@ -80,8 +107,11 @@ class Features:
         dense, tokens = [own.dense], [own.tokens]
         if self._links is not None:
             means = row_shares(self._links[nodes])
-            dense.append(means @ self._own.dense)
-            tokens.append(means @ self._own.tokens)
+            if self._around is None:
+                dense.append(means @ self._own.dense)
+                tokens.append(means @ self._own.tokens)
+            else:
+                dense += [self._means[nodes], means @ self._means, *extremes(means, self._around)]
         scales = np.array([1.0] + [_DETAIL] * (len(self._layout.channels) - 1), dtype=np.float32)
         if self._degrees is not None:
             dense.append(np.log1p(self._degrees[nodes], dtype=np.float32) * scales)
@@ -90,7 +120,8 @@ class Features:
             totals = part.sums.sum(axis=2, keepdims=True)
             columns = [part.sums / np.where(totals > 0, totals, 1)]
             if self._degrees is not None:
-                columns += [np.log1p(part.counts) * _DETAIL, np.log1p(part.sums) * _DETAIL]
+                columns += [np.log1p(part.counts[:, : len(scales)]) * _DETAIL, np.log1p(part.sums) * _DETAIL]
+                dense += list(part.counts[:, len(scales) :].swapaxes(0, 1))
             dense += [(column * scales).reshape(len(nodes), scales.size * self._layout.classes) for column in columns]
         return Table.beside(len(nodes), dense, tokens if own.tokens.shape[1] else ())
 

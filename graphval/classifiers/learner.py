@@ -1,5 +1,6 @@
 """A scikit-learn classifier on relational features, alone or with collective inference."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.progress import stage
 from graphval.classifiers.collective import Collective, Estimate, Update, keeping_shares
-from graphval.classifiers.encoding import Encoding
 from graphval.classifiers.estimators import Fitted, fit_estimator
 from graphval.classifiers.features import Features, FeatureSettings, Layout
 from graphval.classifiers.folds import at_most, deal
@@ -22,6 +22,7 @@ _ROWS_PER_BLOCK = 30_000
 _NEARLY_ALL, _FEW, _THINNED = 0.95, 1 / 3, (0.0, 0.15)  # shares of nodes whose class is shown
 
 Pair = tuple[Fitted, Fitted | None]  # the first model, and the second
+Trials = Callable[[View, Ints, Ints], tuple[Floats, Mask]]  # from examples, to tested nodes' probabilities and reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,17 @@ class Learner:
                 for_few = self._fit_pair(view, thinned, features, examples, seed)
         return LearnerModel(Prior().fit(view, train, seed), layout, usual, for_few, self.collective, seed)
 
+    def trials(self, view: View, seed: int) -> Trials:
+        """As `fit` and then `infer`, without collective inference, for only a few nodes of views that hide more."""
+        _, features = self._features(view, None)
+
+        def predict(rest: View, train: Ints, tested: Ints) -> tuple[Floats, Mask]:
+            examples, shown = at_most(self.max_examples, rest, train, seed), features.aggregate(rest.codes)
+            fitted = self._fit(rest, features, examples, seed, shown.of(examples))
+            return fitted.probabilities(features.table(tested, shown.of(tested))), features.reached(shown)[tested]
+
+        return predict
+
     def _fit_pair(self, view: View, views: list[View], features: Features, examples: Ints, seed: int) -> Pair:
         """Each example has its class from `view`, and a row for what each of `views` shows around it."""
         rows = np.tile(examples, len(views))
@@ -86,7 +98,7 @@ class Learner:
 
     def _features(self, view: View, neighbours: Neighbours | None) -> tuple[Layout, Features]:
         neighbours = neighbours or LinkedNeighbours(view.links)
-        layout = Layout(self.features, self.features.channels(neighbours), Encoding.fit(view), len(view.classes))
+        layout = Layout.fit(self.features, view, neighbours)
         return layout, Features(layout, view, neighbours)
 
     def _fit(self, view: View, features: Features, examples: Ints, seed: int, *aggregates: Aggregates) -> Fitted:

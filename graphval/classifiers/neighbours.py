@@ -75,10 +75,7 @@ class LinkedNeighbours:
 
     def aggregate(self, channels: Sequence[Channel], codes: Ints | Floats, classes: int, hops: int = 1) -> Aggregates:
         """With two hops, the channels come twice. The second hop follows `channels[0]`, and never returns."""
-        if codes.ndim == 1:
-            beliefs = (codes[:, None] == np.arange(classes)).astype(np.float32)
-        else:  # rounded so that sums are exact, and taking a node's own class out again leaves no trace of it
-            beliefs = np.rint(codes * 1024, dtype=np.float32) / np.float32(1024)
+        beliefs = as_beliefs(codes, classes)
         shape = (self.links.size, len(channels) * hops, classes)
         counts, sums = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         for column, channel in enumerate(channels if hops else ()):
@@ -96,6 +93,13 @@ class LinkedNeighbours:
             kept = {name: links for name, links in self.links.by_type.items() if channel.relationship in (name, None)}
             self._matrices[channel] = replace(self.links, by_type=kept, direction=channel.direction).matrix
         return self._matrices[channel]
+
+
+def as_beliefs(codes: Ints | Floats, classes: int) -> Floats:
+    """A row per node. Rounded so that sums are exact, and taking a node's own class out again leaves no trace of it."""
+    if codes.ndim == 1:
+        return np.eye(classes + 1, classes, dtype=np.float32).take(codes, axis=0)
+    return np.asarray(np.rint(codes * 1024, dtype=np.float32) / np.float32(1024))
 
 
 @kernel

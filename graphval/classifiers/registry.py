@@ -11,7 +11,7 @@ from graphval.classifiers.auto import Auto
 from graphval.classifiers.bp import BeliefPropagation
 from graphval.classifiers.collective import COLLECTIVE
 from graphval.classifiers.decision import Decided
-from graphval.classifiers.features import OWN_ATTRIBUTES
+from graphval.classifiers.features import FOR_BOOSTING, OWN_ATTRIBUTES, FeatureSettings
 from graphval.classifiers.learner import Learner
 from graphval.classifiers.parameters import ESTIMATOR_PREFIX, configured, names_of, require_known
 from graphval.classifiers.prior import Prior
@@ -32,6 +32,7 @@ _METHODS: dict[str, Callable[[], Classifier]] = {
 _LEARNERS: dict[str, Callable[[], Any]] = {
     "logistic": estimators.logistic,
     "rrf": estimators.forest,
+    "boosted": estimators.boosted,
     "bayes": estimators.bayes,
     "tree": estimators.tree,
 }
@@ -96,7 +97,8 @@ def _named(name: str, inference: str | None, parameters: Mapping[str, Any]) -> C
     if suffix and inference not in (None, suffix):
         raise InputError(f"--classifier {name} and --inference {inference} disagree. Use --classifier {base}.")
     if base in _LEARNERS:
-        return _learner(Learner(base, _LEARNERS[base]()), suffix or inference, parameters)
+        features = FOR_BOOSTING if base == "boosted" else FeatureSettings()
+        return _learner(Learner(base, _LEARNERS[base](), features), suffix or inference, parameters)
     _refuse_inference(name, inference)
     if name == "attributes":
         learner = Learner(name, estimators.logistic(), OWN_ATTRIBUTES)
