@@ -1,145 +1,95 @@
 """The classifiers' accuracy on real networks, against other libraries and the targets.
 
-python -m benchmarks.accuracy [links] [words] [cross-validation] [slack] [others] [--splits 20]
+python -m benchmarks.accuracy [PART ...] [--splits 20] [--only NETWORK ...]
 """
 
 import argparse
-from functools import cache
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import graphval as gv
-from benchmarks.peers import PEERS
-from graphval.classifiers.protocol import fit_and_predict
+from graphval.classifiers.positives import PositivesOnly
 from graphval.classifiers.registry import resolve
-from simulations.networks import real_frames, showing, uniform_sample
+from simulations.accuracy import cross_validation, links, network, others, predictions, slack, table, words
+from simulations.networks import real_frames, shared, uniform_sample
 
-SEVEN = ("cora", "citeseer", "pubmed", "polblogs", "github", "tolokers", "enron-2001")
-OTHERS = ("webkb-cornell", "webkb-texas", "webkb-wisconsin", "minesweeper", "twitch-es", "twitch-ptbr", "tolokers")
-SHARE = 0.2
-
-
-@cache
-def network(name, attributes=False):
-    """Each linked pair once, stored in a random direction, so that graphval knows no more than the others do."""
-    nodes, edges = real_frames(name)
-    pairs = pd.DataFrame(np.sort(edges[["source", "target"]].to_numpy(str), axis=1)).drop_duplicates().to_numpy()
-    edges = pd.DataFrame(np.random.default_rng(0).permuted(pairs, axis=1), columns=["source", "target"])
-    features = list(nodes.columns[2:]) if attributes else []
-    return gv.Network.from_frames(nodes, edges, target="label", features=features)
+PUBLISHED = ("chameleon", "squirrel", "tolokers", "minesweeper")
+FRAUD = ("amlsim", "shop", "tolokers")
 
 
-def samples(truth, splits):
-    return [uniform_sample(len(truth), SHARE, np.random.default_rng(split)) for split in range(splits)]
+def published(splits, names=PUBLISHED):
+    """Published splits, train and validation known. Targets: accuracy 0.46 and 0.44, then AUC 0.86 and 0.96."""
 
-
-def predictions(classifier, truth, shown):
-    return fit_and_predict(resolve(classifier), truth.view(shown), truth.classes, 0)
-
-
-def accuracy(method, truth, shown_sets):
-    """The mean accuracy on the hidden nodes, for one of `PEERS` or a classifier of graphval."""
-    scores = []
-    for shown in shown_sets:
-        if method in PEERS:
-            codes = PEERS[method](truth.links.symmetric, np.where(shown, truth.codes, -1))
-        else:
-            codes = predictions(method, truth, shown).codes
-        scores.append((codes == truth.codes)[~shown].mean())
-    return float(np.mean(scores))
-
-
-def table(measure, rows, columns):
-    return pd.DataFrame({column: {row: measure(row, column) for row in rows} for column in columns})
-
-
-def links(splits, names=SEVEN, rivals=(*PEERS, "wvrn")):
-    """Links alone, 20% labelled. Target: `auto` at most 0.01 behind the best rival on each, and ahead on average."""
-    scores = table(
-        lambda row, name: accuracy(row, network(name), samples(network(name), splits)), [*rivals, "auto"], names
-    )
-    scores.loc["auto minus the best"] = scores.loc["auto"] - scores.loc[list(rivals)].max()
-    return scores.assign(mean=scores.mean(axis=1))
-
-
-def words(splits, classifiers=("attributes", "bp", "smooth", "logistic-ica", "auto")):
-    """With words, 20% labelled. Target for `auto`: 0.85 on cora and 0.73 on citeseer."""
-
-    def measure(classifier, name):
-        return accuracy(classifier, network(name, True), samples(network(name), splits))
-
-    return table(measure, classifiers, SEVEN[:2])
-
-
-def cross_validation(splits, classifiers=("attributes", "logistic-ica"), folds=10):
-    """With words, ten-fold; one repeat for every ten splits. Target for `logistic-ica`: 0.87 and 0.76."""
-
-    def measure(classifier, name):
+    def measure(split, name):
         truth = network(name, True)
-        repeats = [np.random.default_rng(seed).permutation(len(truth)) % 10 for seed in range(-(-splits // 10))]
-        return accuracy(classifier, truth, [dealt != fold for dealt in repeats for fold in range(folds)])
-
-    return table(measure, classifiers, SEVEN[:2])
-
-
-def slack(
-    splits,
-    classifiers=(
-        "auto",
-        "wvrn",
-        "vote",
-        "bp",
-        "smooth",
-        "logistic",
-        "logistic-ica",
-        "logistic-gibbs",
-        "logistic-relaxation",
-        "rrf",
-        "rrf-ica",
-        "bayes",
-        "tree",
-    ),
-):
-    """The all-labels holdout bound minus the true error rate; cora's links, 20% labelled. Target for `auto`: 0.15."""
-    truth = network("cora")
-    classes = pd.Series(np.array(truth.classes)[truth.codes], index=truth.keys)
-
-    def measure(classifier):
-        trials = []
-        for seed, shown in enumerate(samples(truth, splits)):
-            result = gv.validate(showing(truth, shown), classifier, delta=0.05, seed=seed, method="holdout")
-            predicted = result.predictions["predicted"]
-            error = (predicted != classes[predicted.index]).mean()
-            trials.append({"error": error, "bound": result.max_error_rate, "slack": result.max_error_rate - error})
-        return pd.DataFrame(trials).mean()
-
-    return pd.DataFrame({classifier: measure(classifier) for classifier in classifiers}).T
-
-
-def others(splits, classifiers=("prior", "attributes", "wvrn", "logistic", "auto"), names=OTHERS):
-    """Networks where unlike nodes link; all attributes, 20% labelled, a quarter of the splits. AUC for two classes."""
-
-    def measure(classifier, name):
-        truth = network(name, True)
-        shown_sets = samples(truth, -(-splits // 4))
+        parts = pd.read_csv(shared("data", name, "splits.csv.gz"), dtype={"id": str}, index_col="id")
+        test = (parts.loc[truth.keys, f"split{split}"] == "test").to_numpy()
+        found, codes = predictions("auto", truth, ~test), truth.codes[test]
         if len(truth.classes) > 2:
-            return accuracy(classifier, truth, shown_sets)
-        ranked = [(~shown, predictions(classifier, truth, shown).probabilities[:, 1]) for shown in shown_sets]
-        return np.mean([roc_auc_score(truth.codes[hidden], scores[hidden]) for hidden, scores in ranked])
+            return (found.codes[test] == codes).mean()
+        return roc_auc_score(codes, found.probabilities[test, 1])
 
-    return table(measure, classifiers, names)
+    return table(measure, range(min(splits, 10)), names).agg(["mean", "std"])
+
+
+def tenth(splits, names=FRAUD):
+    """Average precision with a random tenth labelled; a quarter of the splits. Targets: 0.79, 0.66 and 0.52."""
+
+    def measure(seed, name):
+        truth = fraud_network(name)
+        return precision("auto", truth, uniform_sample(len(truth), 0.1, np.random.default_rng(seed)))
+
+    return table(measure, range(-(-splits // 4)), names).agg(["mean", "std"])
+
+
+def positives(splits, names=FRAUD):
+    """Average precision with a quarter of the positives known; a quarter of the splits. Targets: 0.76, 0.64, 0.43."""
+
+    def measure(seed, name):
+        truth = replace(fraud_network(name), declared=True)
+        shown = truth.codes == rare(truth)
+        shown[shown] = uniform_sample(shown.sum(), 0.25, np.random.default_rng(seed))
+        return precision(PositivesOnly(resolve("auto"), truth.classes[rare(truth)]), truth, shown)
+
+    return table(measure, range(-(-splits // 4)), names).agg(["mean", "std"])
+
+
+def fraud_network(name):
+    """amlsim with aggregates of its transactions, and shop with a link between users who share a device."""
+    if name == "amlsim":
+        options = {"features": "balance", "aggregate": ["amount", "time"]}
+        return gv.Network.from_frames(*real_frames(name), target="label", **options)
+    if name == "shop":
+        nodes = pd.read_csv(shared("data", name, "nodes.csv.gz"), parse_dates=["signed_up", "bought"])
+        uses = pd.read_csv(shared("data", name, "uses.csv.gz")).set_axis(["source", "device"], axis=1)
+        pairs = uses.merge(uses.rename(columns={"source": "target"})).query("source < target")
+        return gv.Network.from_frames(nodes, pairs, target="label", features=list(nodes.columns[2:]))
+    return network(name, True)
+
+
+def rare(truth):
+    return np.bincount(truth.codes).argmin()
+
+
+def precision(classifier, truth, shown):
+    scores = predictions(classifier, truth, shown).probabilities[~shown, rare(truth)]
+    return average_precision_score(truth.codes[~shown] == rare(truth), scores)
 
 
 def main():
-    parts = {part.__name__.replace("_", "-"): part for part in (links, words, cross_validation, slack, others)}
+    every = (links, words, cross_validation, slack, others, published, tenth, positives)
+    parts = {part.__name__.replace("_", "-"): part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--splits", type=int, default=20)
+    parser.add_argument("--only", nargs="+", metavar="NETWORK", help="for links, others and the last three")
     arguments = parser.parse_args()
     for name in arguments.parts or parts:
-        print(f"\n{parts[name].__doc__}\n{parts[name](arguments.splits).round(4).to_string()}", flush=True)
+        scores = parts[name](arguments.splits, **({"names": arguments.only} if arguments.only else {}))
+        print(f"\n{parts[name].__doc__}\n{scores.round(4).to_string()}", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,30 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.arrays import Ints
 from graphval.base.memory import require_memory
-from graphval.base.progress import stage
-from graphval.classifiers.blend import Blend, evidence, fit_weights, scores
-from graphval.classifiers.candidates import FOLDS, candidates, folds_to_run
-from graphval.classifiers.estimators import one_thread
-from graphval.classifiers.folds import deal
-from graphval.classifiers.learner import Learner, Trials
+from graphval.classifiers.blend import Blend, scores
+from graphval.classifiers.candidates import candidates
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Classifier, Inference, Model, name_of
-from graphval.classifiers.reach import reachable
 from graphval.classifiers.smooth import Smooth
+from graphval.classifiers.trial import Trial, cross_validate
 from graphval.classifiers.wvrn import Wvrn
 from graphval.network.snapshot import View
 
 _MIN_EXAMPLES = 20
-_MIN_WEIGHT = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
 class Auto:
     name = "auto"
     max_iterations: int = 100
-    boosted: bool = True  # without it, a random forest is the only candidate of trees
+    boosted: bool = True  # false: a random forest in its place, and every candidate is tried on every fold
 
     def fit(self, view: View, train: Ints, seed: int) -> Model:
         train = np.sort(train)
@@ -38,12 +33,9 @@ class Auto:
             return _Chosen(chosen.fit(view, train, seed), f"{name_of(chosen)}, because {reason}")
         require_memory(48.0 * len(view) * len(view.classes), "Comparing classifiers", "Use --classifier wvrn.")
         tried, prior = candidates(view, len(train), self.max_iterations, self.boosted), Prior().fit(view, train, seed)
-        trial = _cross_validate(tried, view, train, seed)
-        evidences, codes = trial.evidences[:, trial.reached], trial.codes[trial.reached]
-        with one_thread():
-            weights, _ = fit_weights(evidences, codes, prior.shares)
-            kept = np.flatnonzero((weights >= _MIN_WEIGHT) & evidences.any(axis=(1, 2)))
-            weights, biases = fit_weights(evidences[kept], codes, prior.shares)
+        trial = cross_validate(tried, view, train, seed, hurried=self.boosted)
+        kept = trial.useful(prior)
+        weights, biases = trial.weights(kept, prior)
         members = [(float(weight), tried[at]) for weight, at in zip(weights, kept, strict=True) if weight > 0]
         return Blend(
             prior,
@@ -63,48 +55,6 @@ class _Chosen:
         return self.model.infer(view)
 
 
-@dataclass(frozen=True, eq=False)
-class _Trial:
-    """What the candidates made of examples whose classes were hidden from them."""
-
-    evidences: Floats  # [candidate, example, class]
-    codes: Ints
-    reached: Mask
-
-
-def _cross_validate(tried: list[Classifier], view: View, train: Ints, seed: int) -> _Trial:
-    folds, rounds = deal(FOLDS, view, train, seed), folds_to_run(view, len(train))
-    parts = []
-    with stage("Comparing classifiers", rounds * len(tried)) as advance:
-        predictors = [_trials(candidate, view, seed) for candidate in tried]
-        for fold in range(rounds):
-            hidden, others = train[folds == fold], train[folds != fold]
-            rest = view.hiding(hidden)
-            prior = Prior().fit(rest, others, seed)
-            tested = hidden[prior.shares[view.codes[hidden]] > 0]  # nobody can predict a class without an example
-            evidences = np.zeros((len(tried), len(tested), len(view.classes)))
-            reached = reachable(view.links, rest.labelled)[tested]
-            for at, predictor in enumerate(predictors):
-                probabilities, informed = predictor(rest, others, tested)
-                evidences[at] = evidence(probabilities, informed, prior)
-                reached |= informed
-                advance(1)
-            parts.append((evidences, view.codes[tested], reached))
-    by_fold = list(zip(*parts, strict=True))
-    return _Trial(np.concatenate(by_fold[0], axis=1), np.concatenate(by_fold[1]), np.concatenate(by_fold[2]))
-
-
-def _trials(candidate: Classifier, view: View, seed: int) -> Trials:
-    if isinstance(candidate, Learner):
-        return candidate.trials(view, seed)
-
-    def predict(rest: View, train: Ints, tested: Ints) -> tuple[Floats, Mask]:
-        inference = candidate.fit(rest, train, seed).infer(rest)
-        return inference.probabilities[tested], inference.reached[tested]
-
-    return predict
-
-
 def _for_unreached(prior: PriorModel, counts: Ints, unreached: Ints) -> PriorModel:
     """Where the labels cannot tell which class is the most common, the examples that nothing reached settle it."""
     shares = np.bincount(unreached, minlength=len(counts)) + _MIN_EXAMPLES * prior.shares
@@ -114,18 +64,19 @@ def _for_unreached(prior: PriorModel, counts: Ints, unreached: Ints) -> PriorMod
     return PriorModel(prior.classes, shares / shares.sum())
 
 
-def _describe(
-    members: list[tuple[float, Classifier]], tried: list[Classifier], trial: _Trial, prior: PriorModel
-) -> str:
+def _describe(members: list[tuple[float, Classifier]], tried: list[Classifier], trial: Trial, prior: PriorModel) -> str:
     chosen = " + ".join(f"{weight:.2f} {name_of(member)}" for weight, member in sorted(members, key=lambda m: -m[0]))
     wrong = {
         name_of(candidate): np.count_nonzero(
             scores(trial.evidences[[at]], np.ones(1), 0 * prior.shares, prior.shares).argmax(axis=1) != trial.codes
         )
         for at, candidate in enumerate(tried)
+        if at in trial.finished
     }
+    dropped = [name_of(candidate) for at, candidate in enumerate(tried) if at not in trial.finished]
     wrong["the most common class"] = np.count_nonzero(trial.codes != prior.shares.argmax())
     return (
         f"{chosen or 'the class shares alone'}, which best predicted {len(trial.codes):,} labelled nodes hidden in "
         f"turn. Errors alone: {', '.join(f'{name} {count:,}' for name, count in wrong.items())}"
+        + (f". Dropped early: {', '.join(dropped)}" if dropped else "")
     )

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from graphval.base.arrays import Floats, Ints, Mask
+from graphval.classifiers.estimators import one_thread
 from graphval.classifiers.prior import PriorModel
 from graphval.classifiers.protocol import Inference, Model
 from graphval.classifiers.reach import reachable
@@ -29,6 +30,8 @@ def fit_weights(evidences: Floats, codes: Ints, shares: Floats) -> tuple[Floats,
 
     With few examples, penalties keep the weights near equal and the biases near 0.
     """
+    from scipy import optimize
+
     count, truth = len(evidences), np.eye(len(shares))[codes]
     start = np.r_[np.full(count, 1 / max(count, 1)), np.zeros(len(shares))]
     penalty = np.r_[np.full(count, _WEIGHT_PENALTY), np.full(len(shares), _BIAS_PENALTY)]
@@ -40,7 +43,8 @@ def fit_weights(evidences: Floats, codes: Ints, shares: Floats) -> tuple[Floats,
         return float((pull * (point - start)).sum() / 2 - (logs * truth).sum()), gradient + pull
 
     bounds = [(0, None)] * count + [(None, None)] * len(shares)
-    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    with one_thread():
+        best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return best[:count], best[count:]
 
 

@@ -19,6 +19,7 @@ _MAX_WORK_TO_ITERATE = 4_000_000
 _MAX_WORK_IN_FOLDS = 100_000_000
 _MAX_CLASSES_TO_LEARN = 50  # a learner has a coefficient for each pair of classes
 _MAX_CLASSES_TO_BOOST = 10
+_FEW_PER_CLASS = 500  # examples; boosting on fewer is noisy
 _MAX_AGGREGATES = 10_000_000
 _MIN_EXAMPLES_FOR_FOREST = 600
 _MAX_NODES_FOR_FOREST = 150_000
@@ -42,7 +43,8 @@ def candidates(view: View, examples: int, max_iterations: int, boosted: bool) ->
             Learner("logistic", estimators.quick_logistic(1.0, min(examples, most)), _features(view), max_examples=most)
         )
     if learns and examples >= _MIN_EXAMPLES_FOR_FOREST and len(view) <= _MAX_NODES_FOR_FOREST:
-        found.append((_boosted if boosted and classes <= _MAX_CLASSES_TO_BOOST else _forest)(view, most // 3))
+        boosts = boosted and classes <= _MAX_CLASSES_TO_BOOST
+        found.append(_boosted(view, examples, most // 3) if boosts else _forest(view, most // 3))
     return found
 
 
@@ -57,12 +59,14 @@ def _forest(view: View, most: int) -> Learner:
     return Learner("rrf", forest, _features(view), max_examples=most)
 
 
-def _boosted(view: View, most: int) -> Learner:
-    """With more than two classes each round grows a tree for every class, so it takes fewer and longer steps."""
-    estimator = estimators.boosted()
+def _boosted(view: View, examples: int, most: int) -> Learner:
+    """With more than two classes each round grows a tree for every class, so it takes fewer and smaller ones."""
+    name, estimator = "boosted", estimators.boosted()
     if len(view.classes) > 2:
-        estimator.set_params(max_iter=40, learning_rate=0.15, max_leaf_nodes=10)
-    return Learner("boosted", estimator, replace(_features(view), extremes=True, by_kind=True), max_examples=most)
+        estimator.set_params(max_iter=40, learning_rate=0.1, max_leaf_nodes=8, max_features=0.15)
+    if examples < _FEW_PER_CLASS * len(view.classes) and _work(view) <= _MAX_WORK_TO_ITERATE:
+        name, estimator = "boosted-extra", estimators.with_extra_trees(estimator)
+    return Learner(name, estimator, replace(_features(view), extremes=True, by_kind=True), max_examples=most)
 
 
 def _work(view: View) -> int:

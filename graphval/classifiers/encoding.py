@@ -57,6 +57,8 @@ class _Measurement:
         values = attribute.values.reshape(len(attribute.values), -1)
         whole = np.flatnonzero(~np.isnan(values).any(axis=1))
         sample = values[whole[:: 1 + len(whole) // 50_000]] if len(whole) else np.zeros((1, values.shape[1]))
+        limit = np.finfo(sample.dtype).max / 8  # or a median, which may add two values, would overflow
+        sample = np.clip(sample, -limit, limit)
         centre = np.median(sample, axis=0)
         distances = np.abs(sample - centre)
         scale = float(np.median(distances[distances > 0])) * 1.5 if distances.any() else 1.0

@@ -48,6 +48,13 @@ def boosted() -> Any:
     )
 
 
+def with_extra_trees(estimator: Any) -> Any:
+    """The mean of `estimator` and extremely randomised trees, whose errors differ from those of boosting."""
+    from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
+
+    return VotingClassifier([("given", estimator), ("extra", ExtraTreesClassifier(min_samples_leaf=2))], voting="soft")
+
+
 def tree() -> Any:
     from sklearn.tree import DecisionTreeClassifier
 

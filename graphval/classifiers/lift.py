@@ -35,7 +35,7 @@ class Lift:
     def chances(self, scores: Floats, share: float | None) -> Floats:
         """Probabilities that average `share`, in the order of the unlabelled nodes' `scores`.
 
-        Without it, they pass one half where the lift is over 1 and over half the highest.
+        Without it, they pass one half where the lift is nearer to the highest than to 1.
         """
         from scipy.optimize import brentq
 
@@ -43,7 +43,7 @@ class Lift:
         ranks = ((np.cumsum(counts) - counts / 2) / len(scores))[group]
         lifts = np.interp(ranks, self.ranks, self.lifts)
         if share is None:
-            factor = 1 / max(self.lifts[-1], 2)
+            factor = 1 / (1 + self.lifts[-1])
         else:
             factor = brentq(lambda scale: np.minimum(scale * lifts, 1).mean() - share, 0, 2 / lifts.min())
         return np.asarray(np.minimum(factor * lifts, 1) * (1 - _TILT * (1 - ranks)))

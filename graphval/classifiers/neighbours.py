@@ -98,7 +98,7 @@ class LinkedNeighbours:
 def as_beliefs(codes: Ints | Floats, classes: int) -> Floats:
     """A row per node. Rounded so that sums are exact, and taking a node's own class out again leaves no trace of it."""
     if codes.ndim == 1:
-        return np.eye(classes + 1, classes, dtype=np.float32).take(codes, axis=0)
+        return np.eye(classes + 1, classes, dtype=np.float32).take(np.asarray(codes, dtype=np.intp), axis=0)
     return np.asarray(np.rint(codes * 1024, dtype=np.float32) / np.float32(1024))
 
 

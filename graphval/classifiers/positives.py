@@ -102,9 +102,8 @@ class PositivesModel:
     def description(self) -> str:
         meaning = f"probabilities if {self.share:.2%} of those are positive" if self.share else "only a ranking"
         first = getattr(self.parts[0].model, "description", None)
-        return (
-            f"{len(self.parts)} models that tell known positives from unlabelled nodes; the scores are {meaning}"
-            + (f". The first: {first}" if first else "")
+        return f"{len(self.parts)} models that tell known positives from unlabelled nodes; the scores are {meaning}" + (
+            f". The first: {first}" if first else ""
         )
 
     def infer(self, view: View) -> Inference:

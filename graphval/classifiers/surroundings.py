@@ -1,4 +1,4 @@
-"""What trees can use and a linear model cannot: the extremes around a node, and classes counted by a neighbour's kind."""
+"""What trees can use and a linear model cannot: extremes around a node, and classes counted by neighbours' kinds."""
 
 from dataclasses import dataclass
 

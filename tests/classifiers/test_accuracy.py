@@ -1,4 +1,4 @@
-"""What the classifiers achieve: on planted networks, and in quick versions of benchmarks/accuracy.py."""
+"""What the classifiers achieve: on planted networks, and in quick versions of the tables for real ones."""
 
 import numpy as np
 import pandas as pd
@@ -7,9 +7,9 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 import graphval as gv
-from benchmarks import accuracy
 from graphval.classifiers.protocol import fit_and_predict
 from graphval.classifiers.registry import resolve
+from simulations import accuracy
 from simulations.networks import generated_network, planted_frames, planted_network, showing, uniform_sample
 
 

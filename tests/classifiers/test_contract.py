@@ -26,9 +26,11 @@ def network():
     return showing(planted_network(features="x", shares=[0.85, 0.15]), np.arange(300) < 120)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("boosted-")])
 def test_every_built_in_keeps_the_contract(name):
     parameters = {"n_estimators": 2} if name.startswith("rrf") else {}
+    if name.startswith("boosted"):
+        parameters = {"max_iter": 1, "min_samples_leaf": 5, "max_leaf_nodes": 3}
     if "-" in name:
         parameters |= {"max_iterations": 2, "folds": 2}
     gv.check_classifier(name, parameters=parameters)

@@ -1,0 +1,76 @@
+"""How `auto` tests its candidates: it hides some examples' classes, and keeps what each candidate makes of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.progress import stage
+from graphval.classifiers.blend import evidence, fit_weights
+from graphval.classifiers.candidates import FOLDS, folds_to_run
+from graphval.classifiers.folds import deal
+from graphval.classifiers.learner import Learner, Trials
+from graphval.classifiers.prior import Prior, PriorModel
+from graphval.classifiers.protocol import Classifier
+from graphval.classifiers.reach import reachable
+from graphval.network.snapshot import View
+
+_MIN_WEIGHT = 0.05
+_ENOUGH_TO_DROP = 250  # tested examples outside their most common class
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    evidences: Floats  # [candidate, example, class]
+    codes: Ints
+    reached: Mask
+    finished: Ints  # the candidates that were tried on every example
+
+    def weights(self, among: Ints, prior: PriorModel) -> tuple[Floats, Floats]:
+        """The weights and biases of the best blend of some candidates."""
+        return fit_weights(self.evidences[among][:, self.reached], self.codes[self.reached], prior.shares)
+
+    def useful(self, prior: PriorModel) -> Ints:
+        """The candidates that earn a weight."""
+        weights, _ = self.weights(self.finished, prior)
+        informative = self.evidences[self.finished][:, self.reached].any(axis=(1, 2))
+        return np.asarray(self.finished[(weights >= _MIN_WEIGHT) & informative])
+
+
+def cross_validate(tried: list[Classifier], view: View, train: Ints, seed: int, hurried: bool) -> Trial:
+    """If `hurried`, a candidate that has earned no weight on enough examples is spared the remaining folds."""
+    folds, rounds = deal(FOLDS, view, train, seed), folds_to_run(view, len(train))
+    parts = []
+    running: Ints = np.arange(len(tried))
+    with stage("Comparing classifiers", rounds) as advance:
+        predictors = [_trials(candidate, view, seed) for candidate in tried]
+        for fold in range(rounds):
+            hidden, others = train[folds == fold], train[folds != fold]
+            rest = view.hiding(hidden)
+            prior = Prior().fit(rest, others, seed)
+            tested = hidden[prior.shares[view.codes[hidden]] > 0]  # nobody can predict a class without an example
+            evidences = np.zeros((len(tried), len(tested), len(view.classes)))
+            reached = reachable(view.links, rest.labelled)[tested]
+            for at in running:
+                probabilities, informed = predictors[at](rest, others, tested)
+                evidences[at] = evidence(probabilities, informed, prior)
+                reached |= informed
+            parts.append((evidences, view.codes[tested], reached))
+            by_fold = list(zip(*parts, strict=True))
+            trial = Trial(np.hstack(by_fold[0]), np.hstack(by_fold[1]), np.hstack(by_fold[2]), running)
+            counts = np.bincount(trial.codes[trial.reached], minlength=1)
+            if hurried and counts.sum() - counts.max() >= _ENOUGH_TO_DROP and len(running):
+                running = trial.useful(prior)
+            advance(1)
+    return trial
+
+
+def _trials(candidate: Classifier, view: View, seed: int) -> Trials:
+    if isinstance(candidate, Learner):
+        return candidate.trials(view, seed)
+
+    def predict(rest: View, train: Ints, tested: Ints) -> tuple[Floats, Mask]:
+        inference = candidate.fit(rest, train, seed).infer(rest)
+        return inference.probabilities[tested], inference.reached[tested]
+
+    return predict
