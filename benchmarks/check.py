@@ -12,10 +12,10 @@ from scipy import sparse
 
 import graphval as gv
 from graphval.bounds.assumption.check import LEVEL, check_assumption
-from graphval.bounds.holdout import holdout_bound
 from graphval.classifiers.wvrn import Wvrn
 from graphval.network.attributes import Attribute
 from simulations.coverage import fails_too_often
+from simulations.holdouts import bound_of
 from simulations.networks import real_network, showing, uniform_sample
 from simulations.sampling import designed, errors_of, ring_network, snowball, weighted_sample, with_leads
 
@@ -41,7 +41,7 @@ def power():
         broke, objected = np.empty((2, trials), dtype=bool)
         for trial in range(trials):
             network = draw()
-            bound = holdout_bound(network, Wvrn(), delta=0.05, seed=0)
+            bound = bound_of(network, Wvrn(), 0.05)
             broke[trial] = errors_of(bound.prediction.codes, network, truth) > bound.max_errors
             objected[trial] = check_assumption(network, 0).objects
         missed |= fails_too_often(objected.sum(), trials, LEVEL) if least is None else objected.mean() < least

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphval.bounds.holdout import holdout_bound
 from graphval.bounds.worst_likely.bound import worst_likely_bound
 from graphval.bounds.worst_likely.budget import make_budget
 from graphval.classifiers.vote import Vote
+from simulations.holdouts import bound_of
 from simulations.networks import real_network
 from simulations.sampling import errors_of, paper_network, paper_split
 
@@ -26,7 +26,7 @@ def slacks(truth, labelled, working, rng):
             bound.max_errors - errors_of(bound.prediction.codes, network, truth)
             for bound in (
                 worst_likely_bound(network, Vote(), delta=0.05, seed=0, parts=parts),
-                holdout_bound(network, Vote(), delta=0.05, seed=0),
+                bound_of(network, Vote(), 0.05),
             )
         ]
         for network in networks

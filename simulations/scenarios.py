@@ -10,12 +10,12 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 import graphval as gv
-from graphval.bounds.holdout import holdout_bound
 from graphval.bounds.losses import Flagging
 from graphval.bounds.worst_likely.bound import worst_likely_bound
 from graphval.classifiers.vote import Vote
 from graphval.classifiers.wvrn import Wvrn
 from graphval.network.design import Design
+from simulations.holdouts import bound_of
 from simulations.networks import planted_frames, real_network, showing
 from simulations.sampling import designed, errors_of, ring_network, snowball, weighted_sample, with_leads
 
@@ -109,10 +109,8 @@ def bound_holds(method, network, place, sampler=None):
     """Whether the bound held, and the share of the working nodes by which it exceeded the errors."""
     truth, settings, per_class = place.truth, {"delta": DELTA, "seed": 0}, True
     if method in HOLDOUTS:
-        settings["predict_with"] = "held-out" if method == "held-out" else "all-labels"
-        bound = holdout_bound(
-            network, place.classifier, flagging=Flagging(1) if method == "per class" else None, **settings
-        )
+        flagging = Flagging(1) if method == "per class" else None
+        bound = bound_of(network, place.classifier, DELTA, method == "all labels", flagging)
         if method == "per class":
             flagged, positive = (codes[network.working] == 1 for codes in (bound.prediction.codes, truth.codes))
             per_class = (flagged & ~positive).sum() <= bound.statements[1].value

@@ -16,10 +16,9 @@ from graphval.base.arrays import Array, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id, now
 from graphval.base.randomness import stream
-from graphval.bounds.holdout import draw_from_strata
 from graphval.bounds.losses import Loss, losses_of
 from graphval.bounds.statements import Statement, divide, figures
-from graphval.bounds.strata import Sample
+from graphval.bounds.strata import Sample, draw_from_strata
 from graphval.bounds.tail import most_marked
 from graphval.network.classes import UNKNOWN, Class, Classes, find_class, merged, recode
 from graphval.network.task import Task

@@ -1,5 +1,6 @@
 """Other splits that the sampling design could as well have produced."""
 
+import json
 import math
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -20,12 +21,14 @@ from graphval.network.snapshot import Network
 Sampler: TypeAlias = Callable[[np.random.Generator], Iterable[Any]]
 
 
-def split_stream(network: Network, seed: int, *purpose: str | int) -> np.random.Generator:
-    """Draws that are fresh for each real split.
+def split_stream(network: Network, seed: int, purpose: str, format_1: bool = False) -> np.random.Generator:
+    """Draws that are fresh for each set of labelled keys, and the same whatever other nodes there are.
 
     Nearly everyone keeps the default seed. Drawn from that alone, one lucky or unlucky tie-break would serve them all.
     """
-    return stream(seed, *purpose, zlib.crc32(np.packbits(network.working).tobytes()))
+    if format_1:
+        return stream(seed, purpose, zlib.crc32(np.packbits(network.working).tobytes()))
+    return stream(seed, purpose, json.dumps(network.keys[network.labelled].tolist()))
 
 
 def groups_of(design: Design, nodes: Ints) -> Ints:

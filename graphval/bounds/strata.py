@@ -39,12 +39,34 @@ class Sample:
                 most += most_marked_pooled(*sums, rate, delta / len(pools)) - sums[2]
         return most
 
+    def written_off(self, delta: float) -> Ints:
+        """The strata whose rest counts as wholly marked."""
+        v, w = self.counts(self.drawn), self.counts(self.rest)
+        return np.setdiff1d(np.flatnonzero(w), [s for pool in plan_pools(v, w, delta) for s in pool])
+
     def estimate(self, marked: Mask) -> float | None:
         """The likely number of marked nodes in the rest. A stratum with no sample takes the overall share."""
         v, w, k = self.counts(self.drawn), self.counts(self.rest), self.counts(self.drawn & marked)
         if not v.any():
             return None
         return float(w @ np.where(v > 0, k / np.maximum(v, 1), k.sum() / v.sum()))
+
+
+def draw_from_strata(strata: Ints, candidates: Mask, sizes: Ints, rng: np.random.Generator) -> Mask:
+    """`sizes[s]` of the candidates in each stratum s, uniformly."""
+    lots = np.zeros(len(strata))
+    lots[rng.permutation(np.flatnonzero(candidates))] = np.arange(candidates.sum())
+    return lowest_of_strata(strata, candidates, sizes, lots)
+
+
+def lowest_of_strata(strata: Ints, candidates: Mask, sizes: Ints, lots: Floats) -> Mask:
+    """In each stratum s, the `sizes[s]` candidates with the lowest lots."""
+    nodes = np.flatnonzero(candidates)
+    nodes = nodes[np.lexsort((lots[nodes], strata[nodes]))]
+    rank = np.arange(len(nodes)) - np.searchsorted(strata[nodes], strata[nodes])
+    drawn = np.zeros(len(strata), dtype=bool)
+    drawn[nodes[rank < sizes[strata[nodes]]]] = True
+    return drawn
 
 
 def plan_pools(v: Ints, w: Ints, delta: float) -> list[Ints]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from graphval.base.ids import now
 from graphval.base.options import taking
-from graphval.bounds.holdout import labels_needed
+from graphval.bounds.sizing import labels_needed
 from graphval.bounds.statements import figures
 from graphval.network.snapshot import Network
 from graphval.predict.classify import describe, prepare
@@ -33,7 +33,9 @@ def validate_with(network: Network, settings: Settings) -> Validation:
     verdicts = settings.judge(found, bounded.objection is None)
     # A bound that guessing at random would also meet says nothing.
     vacuous = found["max_error_rate"] >= 1 - 1 / len(network.classes)
-    needed = labels_needed(bounded.estimated_error_rate or 0.5, USEFUL_SLACK, delta)
+    needed = labels_needed(
+        bounded.estimated_error_rate or 0.5, USEFUL_SLACK, delta, settings.predict_with == "all-labels"
+    )
     return Validation(
         **shared,
         **found,

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.cohort_slack import mean_slack
 from simulations.coverage import fails_too_often
+from simulations.holdouts import cohort_slack
 from simulations.networks import planted_network
 from simulations.scenarios import BLACK_BOX, CONTROLS, DELTA, DESIGNS, HOLDOUTS, run_cell
 
@@ -38,4 +38,4 @@ def test_a_misused_bound_is_caught(name, design, method, declared):
 
 def test_ten_equal_cohorts_cost_little():
     truth, rng = planted_network(3000, degree=4), np.random.default_rng(0)
-    assert 0 < mean_slack(truth, 10, 0.5, 150, rng) <= 1.2 * mean_slack(truth, 1, 0.5, 150, rng)
+    assert 0 < cohort_slack(truth, 10, 0.5, 150, rng) <= 1.2 * cohort_slack(truth, 1, 0.5, 150, rng)

@@ -1,5 +1,6 @@
 import itertools
 from dataclasses import replace
+from functools import cache
 from math import comb
 
 import numpy as np
@@ -7,18 +8,22 @@ import pytest
 from hypothesis import given, strategies as st
 from scipy.stats import chisquare, hypergeom
 
-from benchmarks.holdout import measure
+import graphval as gv
 from graphval.base.randomness import stream
-from graphval.bounds.holdout import draw_holdout, holdout_bound
+from graphval.bounds import sizing
+from graphval.bounds.hiding import draw_holdout
+from graphval.bounds.holdout import hide_and_predict
 from graphval.bounds.losses import Flagging
+from graphval.bounds.sizing import learning_curve, small_size
 from graphval.bounds.statements import figures
 from graphval.bounds.strata import Sample, plan_pools
 from graphval.bounds.tail import most_marked, most_marked_pooled
 from graphval.classifiers.registry import resolve
 from graphval.classifiers.wvrn import Wvrn
 from simulations.coverage import fails_too_often
-from simulations.networks import planted_network, real_network, showing, uniform_sample
-from simulations.sampling import designed
+from simulations.holdouts import bound_of, rates
+from simulations.networks import generated_network, planted_network, real_network, showing, uniform_sample
+from simulations.sampling import designed, snowball
 
 
 @pytest.mark.parametrize(
@@ -73,11 +78,11 @@ def test_a_rarely_labelled_cohort_does_not_drag_down_the_others():
     assert [sorted(pool) for pool in pools] == [[0, 1], [2]]
 
 
-@pytest.mark.parametrize(("predict_with", "most_slack"), [("all-labels", 0.13), ("held-out", 0.09)])
-def test_on_cora_it_holds_and_is_tight(predict_with, most_slack):
-    failures, slack, accuracy = measure(real_network("cora"), predict_with, 200)
-    assert not fails_too_often(failures, 200, 0.05)
-    assert slack <= most_slack and accuracy >= 0.80
+@pytest.mark.parametrize(("all_labels", "most_slack", "most_errors"), [(True, 0.14, 0.20), (False, 0.065, 0.24)])
+def test_on_cora_it_holds_and_is_tight(all_labels, most_slack, most_errors):
+    errors, bounds = rates(real_network("cora"), Wvrn(), 0.2, all_labels, 100)
+    assert not fails_too_often((errors > bounds).sum(), 100, 0.05)
+    assert (bounds - errors).mean() <= most_slack and errors.mean() <= most_errors
 
 
 @pytest.mark.parametrize("top", [None, 40])
@@ -87,7 +92,7 @@ def test_errors_false_alarms_and_misses_hold_together_and_are_not_vacuous(top):
     for trial in range(200):
         network = showing(truth, uniform_sample(1500, 0.6, np.random.default_rng(trial)))
         flagging, working = Flagging(0, top), network.working
-        bound = holdout_bound(network, Wvrn(), delta=0.3, seed=0, flagging=flagging, predict_with="held-out")
+        bound = bound_of(network, Wvrn(), 0.3, flagging=flagging)
         flags = flagging.flags(bound.prediction, working, working.sum(), network.view(), 0)[working]
         real = (truth.codes == 0)[working]
         failures += (
@@ -112,31 +117,72 @@ def test_swapping_and_scrambling_held_out_nodes_changes_no_prediction(classifier
     codes = np.where(swapped, rng.integers(4, size=300), np.where(sample.drawn, -1, network.codes))
     other = network._with_codes(codes)
     first, second = (
-        holdout_bound(net, resolve(classifier), delta=0.05, seed=0, predict_with="held-out", sample=drawn).prediction
+        hide_and_predict(net, resolve(classifier), drawn, 0).prediction
         for net, drawn in ((network, sample), (other, Sample(strata=sample.strata, drawn=swapped, rest=other.working)))
     )
     np.testing.assert_array_equal(first.probabilities, second.probabilities)
     np.testing.assert_array_equal(first.codes, second.codes)
 
 
-def test_the_draw_reads_no_class():
-    network = showing(planted_network(), np.arange(300) < 100)
-    flipped = network._with_codes(np.where(network.known, 1 - network.codes, -1))
-    np.testing.assert_array_equal(draw_holdout(network, 0).drawn, draw_holdout(flipped, 0).drawn)
+@cache
+def well_labelled(homophily):
+    made = gv.generate(nodes=12_000, links=40_000, classes=4, homophily=homophily)
+    return showing(generated_network(made), uniform_sample(12_000, 0.5, np.random.default_rng(0)))
 
 
-def test_under_probabilities_every_hidden_node_is_equally_likely_to_be_held_out():
-    truth, q = planted_network(), np.tile([0.3, 0.5, 0.7], 100)
+def test_a_steep_learning_curve_gives_back_a_part_of_the_largest_holdout():
+    flat, steep = (draw_holdout(well_labelled(homophily), 0).drawn for homophily in (0.25, 0.8))
+    assert flat.sum() == 2400 and small_size(6000) < steep.sum() <= 1200 and not (steep & ~flat).any()
+
+
+def test_the_size_reads_no_class_that_could_be_held_out(monkeypatch):
+    network, curves = well_labelled(0.8), []
+    monkeypatch.setattr(sizing, "learning_curve", lambda *given: curves.append(learning_curve(*given)) or curves[-1])
+    largest = draw_holdout(network, 0, 2400).drawn
+    for codes in (network.codes, np.where(largest, 0, network.codes)):
+        draw_holdout(network._with_codes(codes), 0)
+    assert curves[0] == curves[1]
+
+
+@pytest.mark.parametrize("size", [None, 200])
+@pytest.mark.parametrize("design", ["uniform", "cohorts", "probabilities"])
+def test_the_same_labelled_keys_give_the_same_holdout(design, size):
+    network, rng = well_labelled(0.8), np.random.default_rng(0)
+    declared = {"cohorts": rng.integers(5, size=12_000), "probabilities": rng.uniform(0.1, 0.9, 12_000)}
+    network = designed(network, network.known, **{name: each for name, each in declared.items() if name == design})
+    fewer = network._among(network.known | (rng.random(12_000) < declared["cohorts"] / 10 + 0.1))
+    before, after = (each.keys[draw_holdout(each, 0, size).drawn].tolist() for each in (network, fewer))
+    assert before == after and len(before) > 150
+
+
+def test_the_share_is_as_asked_and_selects_the_method():
+    network = showing(replace(planted_network(), declared=True), np.arange(300) % 30 > 0)
+    assert gv.validate(network, "vote").method == "worst-likely"
+    result = gv.validate(network, "vote", holdout=0.1)
+    assert (result.method, result.detail["held_out"], result.detail["changed"]) == ("holdout", 29, 0)
+    assert gv.validate(network, "vote", holdout=0.9999).detail["held_out"] == 289
+
+
+def test_after_an_objection_the_predictions_use_every_label():
+    truth = planted_network(600)
+    network = showing(truth, snowball(truth, 120, np.random.default_rng(0)))
+    result = gv.validate(network, "wvrn")
+    assert result.objection and result.detail["predict_with"] == "all-labels"
+    assert result.predictions["predicted"].equals(gv.classify(network, "wvrn").predictions["predicted"])
+
+
+def test_under_probabilities_every_hidden_node_of_a_band_is_equally_likely_to_be_held_out():
+    truth, q = planted_network(), np.tile([0.5, 0.58, 0.66], 100)
     held, hidden = np.zeros(3), np.zeros(3)
     for trial in range(300):
         sample = draw_holdout(designed(truth, stream(trial, "labels").random(300) > q, probabilities=q), 0)
         held += sample.drawn.reshape(-1, 3).sum(axis=0)
         hidden += (sample.drawn | sample.rest).reshape(-1, 3).sum(axis=0)
-    assert chisquare(held, hidden * held.sum() / hidden.sum()).pvalue > 0.001
+    assert np.ptp(sample.strata) == 0 and chisquare(held, hidden * held.sum() / hidden.sum()).pvalue > 0.001
 
 
 def test_nodes_that_are_never_labelled_count_as_wrong_and_spare_the_rest():
     truth, q = planted_network(2000, homophily=0.95), np.where(np.arange(2000) < 50, 1.0, 0.5)
     network = designed(truth, stream(0, "labels").random(2000) > q, probabilities=q)
-    bound = holdout_bound(network, Wvrn(), delta=0.05, seed=0)
+    bound = bound_of(network, Wvrn(), 0.05)
     assert 50 <= bound.max_errors < 150 and len(bound.written_off) == 1

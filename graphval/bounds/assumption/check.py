@@ -37,12 +37,12 @@ class Check:
 _NOTHING_VARIES = Check(objects=False, p_value=1.0, statistic="nothing that differs between splits")
 
 
-def check_assumption(network: Network, seed: int, sampler: Sampler | None = None) -> Check:
+def check_assumption(network: Network, seed: int, sampler: Sampler | None = None, format_1: bool = False) -> Check:
     """Compare the real split with redrawn ones, on statistics that read no class."""
     if not (network.labelled.any() and network.working.any()):
         return _NOTHING_VARIES
     with stage("Checking the sampling assumption"):
-        return judge(statistics(network, labelled_bits(network, seed, sampler)))
+        return judge(statistics(network, labelled_bits(network, seed, sampler, format_1)))
 
 
 def judge(measured: dict[str, Floats]) -> Check:
@@ -69,9 +69,9 @@ def judge(measured: dict[str, Floats]) -> Check:
     )
 
 
-def labelled_bits(network: Network, seed: int, sampler: Sampler | None = None) -> Array:
+def labelled_bits(network: Network, seed: int, sampler: Sampler | None = None, format_1: bool = False) -> Array:
     """A row of bytes per node, whose bit s (lowest first) says whether split s labels it. Split 0 is the real one."""
-    rng, labelled = split_stream(network, seed, "check"), network.labelled
+    rng, labelled = split_stream(network, seed, "check", format_1), network.labelled
     bits = np.zeros((len(network), SPLITS // 8), dtype=np.uint8)
     if sampler is not None:
         bits[network.design.scope] = 255

@@ -54,6 +54,7 @@ def worst_likely_bound(
     without_replacement: bool = False,
     sampler: Sampler | None = None,
     scheduler: str | None = None,
+    format_1: bool = False,
 ) -> WorstLikelyBound:
     """Predict with every known class, and bound the errors on the working nodes."""
     _refuse_invalid(network, parts, failed_parts, without_replacement, sampler)
@@ -72,7 +73,7 @@ def worst_likely_bound(
         if budget.compiled
         else Enumeration(network, classifier, seed, scheduler)
     )
-    rng, bounds = split_stream(network, seed, "worst likely"), []
+    rng, bounds = split_stream(network, seed, "worst likely", format_1), []
     with stage("Bounding the errors by the worst likely assignment", budget.parts) as advance:
         for part in partition(network, budget.parts, rng):
             worst = None

@@ -1,7 +1,11 @@
 """The holdout as a method. Its mathematics is in `bounds/holdout.py`."""
 
+from graphval.base.arrays import Ints
 from graphval.base.errors import some
-from graphval.bounds.holdout import HoldoutBound, holdout_bound
+from graphval.bounds.hiding import draw_format_1, draw_holdout
+from graphval.bounds.holdout import hide_and_predict, holdout_bound
+from graphval.bounds.sizing import small_size
+from graphval.bounds.strata import Sample
 from graphval.bounds.wording import Facts
 from graphval.network.snapshot import Network
 from graphval.predict.methods.method import Bounded, Problem, Sampled
@@ -12,52 +16,70 @@ class Holdout(Sampled):
     name = "holdout"
 
     def own_options(self, settings: Settings) -> list[str]:
-        return ["--predict-with held-out"] * (settings.predict_with == "held-out")
+        given = {"--predict-with held-out": settings.predict_with == "held-out", "--holdout": settings.holdout}
+        return [option for option, value in given.items() if value]
 
     def suits(self, problem: Problem) -> tuple[bool, str | None]:
         return True, None
 
     def bound(self, problem: Problem) -> Bounded:
         network, settings, objection = problem.network, problem.settings, self.objection(problem)
-        predict_with = "all-labels" if settings.predict_with == "auto" else settings.predict_with
-        bound = holdout_bound(
-            network,
-            problem.classifier,
-            delta=self.delta(settings),
-            seed=settings.seed,
-            predict_with=predict_with,
-            flagging=problem.flagging,
+        sample = draw_for(network, settings, _uses_all_labels(settings, objection))
+        tested = hide_and_predict(network, problem.classifier, sample, settings.seed)
+        model, prediction = tested.model, tested.prediction
+        if all_labels := _uses_all_labels(settings, objection):
             # Without a guarantee an audit comes next. It should freeze what later runs will predict from all labels.
-            refit=objection is not None,
-        )
+            model, prediction = tested.with_all_labels(refit=problem.classifier if objection else None)
+        bound = holdout_bound(tested, prediction, self.delta(settings), problem.flagging)
         counts = ("held_out", "held_out_errors", "held_out_max_errors", "changed")
         return Bounded(
             statements=bound.statements,
-            prediction=bound.prediction,
-            detail={"predict_with": predict_with} | {name: getattr(bound, name) for name in counts},
-            model=bound.model,
-            estimated_error_rate=bound.estimated_error_rate,
-            warnings=_written_off(network, bound),
+            prediction=prediction,
+            detail={"predict_with": "all-labels" if all_labels else "held-out"}
+            | {name: getattr(bound, name) for name in counts},
+            model=model,
+            estimated_error_rate=tested.estimated_error_rate,
+            warnings=_written_off(network, sample, bound.written_off),
             objection=objection,
-            held_out=bound.sample.drawn,
+            held_out=sample.drawn,
             written_off=frozenset(bound.written_off.tolist()),
         )
 
     def explain(self, facts: Facts) -> str:
-        detail = facts["detail"]
         text = "{held_out_errors:,} of {held_out:,} held-out labels were predicted wrongly. "
-        if detail["predict_with"] == "held-out":
-            return text.format_map(detail) + "The predictions were made without those labels."
-        return (
-            text + "That allows {held_out_max_errors:,} errors (the bound of --predict-with held-out), and "
-            "{changed:,} predictions changed once those labels were used."
-        ).format_map(detail)
+        if facts["detail"]["predict_with"] == "held-out":
+            text += (
+                "The predictions were made without those labels, which trades a little accuracy for a lower bound. "
+                "--predict-with all-labels uses them all."
+            )
+        else:
+            text += (
+                "That allows {held_out_max_errors:,} errors, and {changed:,} predictions changed once those labels "
+                "were used."
+            )
+        return text.format_map(facts["detail"])
 
 
-def _written_off(network: Network, bound: HoldoutBound) -> list[str]:
-    if not len(bound.written_off) or network.design.kind == "uniform":
+def _uses_all_labels(settings: Settings, objection: str | None) -> bool:
+    if settings.predict_with == "auto":
+        return objection is not None or settings._format == 1
+    return settings.predict_with == "all-labels"
+
+
+def draw_for(network: Network, settings: Settings, all_labels: bool) -> Sample:
+    """The holdout that these settings ask for. Predictions from all labels want a small one."""
+    labelled = int(network.labelled.sum())
+    if settings._format == 1:
+        return draw_format_1(network, settings.seed)
+    if settings.holdout is not None:
+        return draw_holdout(network, settings.seed, min(round(settings.holdout * labelled), max(labelled - 1, 0)))
+    return draw_holdout(network, settings.seed, small_size(labelled) if all_labels else None)
+
+
+def _written_off(network: Network, sample: Sample, strata: Ints) -> list[str]:
+    if not len(strata) or network.design.kind == "uniform":
         return []
-    lost, where = int(bound.sample.counts(network.working)[bound.written_off].sum()), "that are too rarely labelled"
+    lost, where = int(sample.counts(network.working)[strata].sum()), "that are too rarely labelled"
     if network.design.cohorts is not None:
-        where = f"of cohorts with too few labels ({some(network.design.cohort_names[c] for c in bound.written_off)})"
+        where = f"of cohorts with too few labels ({some(network.design.cohort_names[c] for c in strata)})"
     return [f"All {lost:,} working nodes {where} count as wrong. Label a random few of them."]

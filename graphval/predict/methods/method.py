@@ -25,7 +25,7 @@ class Problem:
 
     @cached_property
     def check(self) -> Check:
-        return check_assumption(self.network, self.settings.seed, self.settings.sampler)
+        return check_assumption(self.network, self.settings.seed, self.settings.sampler, self.settings._format == 1)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

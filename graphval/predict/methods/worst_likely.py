@@ -1,10 +1,11 @@
 """The worst likely assignment as a method. Its mathematics is in `bounds/worst_likely/`."""
 
-from graphval.bounds.holdout import holdout_bound
+from graphval.bounds.holdout import hide_and_predict
 from graphval.bounds.statements import Statement
 from graphval.bounds.wording import Facts
 from graphval.bounds.worst_likely.bound import worst_likely_bound
 from graphval.bounds.worst_likely.budget import make_budget
+from graphval.predict.methods.holdout import draw_for
 from graphval.predict.methods.method import Bounded, Problem, Sampled
 from graphval.predict.settings import Settings
 
@@ -37,9 +38,10 @@ class WorstLikely(Sampled):
         network, settings, objection = problem.network, problem.settings, self.objection(problem)
         delta, working = self.delta(settings), int(network.working.sum())
         search = {name: getattr(settings, name) for name in (*_SEARCH, "sampler", "scheduler")}
+        search["format_1"] = settings._format == 1
         bound = worst_likely_bound(network, problem.classifier, delta=delta, seed=settings.seed, **search)
-        # This bound comes with no estimate, so a holdout supplies one. Its own bound is not shown.
-        tested = holdout_bound(network, problem.classifier, delta=delta, seed=settings.seed, predict_with="held-out")
+        # This bound comes with no estimate, so a holdout supplies one.
+        tested = hide_and_predict(network, problem.classifier, draw_for(network, settings, True), settings.seed)
         return Bounded(
             statements=[Statement(name="max_errors", value=int(bound.max_errors), of=working, delta=delta)],
             prediction=bound.prediction,
