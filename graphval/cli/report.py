@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from graphval.base.errors import InputError
 from graphval.cli.options import AsJson, ConnectionOptions
 from graphval.cli.output import emit
 from graphval.cli.runs import RunId
@@ -18,12 +17,11 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Save a stored run as one self-contained HTML page."""
+    from graphval.files.writing import write_text
+
     with connection.connect() as db:
         run_id = db.run(run)["id"]
         page = db.report(run_id)
     path = out or Path(f"report-{run_id}.html")
-    try:
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Name another file with --out.") from error
+    write_text(page, path)
     emit({"run_id": run_id, "file": str(path)}, as_json, lambda facts: print(facts["file"]))

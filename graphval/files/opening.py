@@ -6,6 +6,7 @@ import io
 import lzma
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,10 @@ MAX_BYTES = 8 * 10**9
 MAX_EXPANSION = 500
 _ALWAYS_ALLOWED = 200 * 10**6  # a small file may expand by any factor
 _BLOCK = 2**24
+_OPENING = 2**16
+_UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
 def _only_member(path: Path) -> Any:
@@ -61,10 +66,19 @@ def read_bytes(path: Path, *, most: int = MAX_BYTES, memory_per_byte: int = 4) -
                         "trust it, decompress it first."
                     )
                 check(content.tell())
-    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+    except _UNREADABLE as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {reason}. Check its name, and that it is whole.") from error
     return content.getvalue()
+
+
+def read_opening(path: Path) -> str:
+    """The ASCII at the start of a file, by which its kind is known. Nothing for a pipe, which can be read only once."""
+    with suppress(InputError, *_UNREADABLE):
+        if path.is_file():
+            with _OPENERS.get(path.suffix.lower(), io.FileIO)(path) as file:
+                return str(file.read(_OPENING), "ascii", "ignore").replace("\0", "")
+    return ""
 
 
 def decode(content: bytes, encoding: str | None, path: Path) -> str:

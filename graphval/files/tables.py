@@ -16,13 +16,12 @@ from graphval.base.arrays import Ints
 from graphval.base.errors import InputError, some
 from graphval.base.memory import require_memory
 from graphval.files.layout import MAX_CELL, SEPARATORS, IsHeader, Layout, Row, find_layout, folded, split_rows
-from graphval.files.opening import decode, format_of, read_bytes
+from graphval.files.opening import SPREADSHEETS, decode, format_of, read_bytes
 
 MAX_COLUMNS = 20_000
 _MAX_LINE = 16 * MAX_CELL
 _SAMPLE_LINES = 200
 _CHUNK_CELLS = 200_000
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +73,7 @@ def read_table(
 
 def read_cells(path: Path, is_header: IsHeader, encoding: str | None, *, pad: bool, comments: bool = False) -> Cells:
     """The cells under the first row that `is_header`, or all of them. With `pad`, rows may stop short."""
-    if format_of(path) in _SPREADSHEETS:
+    if format_of(path) in SPREADSHEETS:
         raise InputError(f"{path} is a spreadsheet's own format. Save the sheet as CSV UTF-8, and name that file.")
     content = decode(read_bytes(path), encoding, path).encode()
     if (nul := content.find(b"\0")) >= 0:

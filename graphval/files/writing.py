@@ -1,9 +1,9 @@
-"""Writing a table as CSV, TSV or Parquet: whole or not at all, and safe to open in a spreadsheet."""
+"""Writing tables and text: whole or not at all, never over people's work, and safe to open in a spreadsheet."""
 
 import csv
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +12,8 @@ import pyarrow as pa
 from graphval.base.errors import InputError
 from graphval.base.paths import drafting
 from graphval.base.progress import stage
-from graphval.files.opening import format_of
+from graphval.files.keeping import require_replaceable
+from graphval.files.opening import format_of, read_bytes, read_opening
 
 # Quotes already in front count too, or taking one off again would be ambiguous.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r\n])")
@@ -31,22 +32,52 @@ def unprotect(text: str) -> str:
 
 def check_writable(path: str | Path) -> None:
     """Refuse now what `write_table` would refuse after the work."""
+    _require_table_name(Path(path))
     with _draft_of(Path(path)):
-        pass
+        require_replaceable(Path(path))
 
 
 def write_table(frame: "pd.DataFrame", path: str | Path, *, protected: bool = True) -> None:
     """Write the columns of `frame`, and its index if that has a name, in the format that the suffix gives."""
+    write_tables({Path(path): frame}, protected=protected)
+
+
+def write_tables(frames: Mapping[Path, "pd.DataFrame"], *, protected: bool = True) -> None:
+    """Write tables that belong together. If one is refused, none is written."""
+    with ExitStack() as drafts:
+        for path, frame in frames.items():
+            _require_table_name(path)
+            draft = drafts.enter_context(_draft_of(path))
+            with stage(f"Writing {path.name}"):
+                _write_frame(frame.reset_index() if any(frame.index.names) else frame, draft, protected)
+            _guard(path, draft)
+
+
+def write_text(text: str, path: str | Path) -> None:
+    """Write `text` in UTF-8, under any name."""
     path = Path(path)
-    frame = frame.reset_index() if any(frame.index.names) else frame
-    with _draft_of(path) as draft, stage(f"Writing {path.name}"):
-        if format_of(path) == ".parquet":
-            pd.DataFrame({name: _of_one_type(frame[name]) for name in frame}).to_parquet(draft, index=False)
-        else:
-            _write_text(frame, draft, protected)
+    if path.is_char_device() or path.is_fifo():  # such as /dev/stdout, which holds nothing and cannot be replaced
+        with _explained(path):
+            path.write_text(text, encoding="utf-8")
+        return
+    with _draft_of(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+        _guard(path, draft)
 
 
-def _write_text(frame: "pd.DataFrame", path: Path, protected: bool) -> None:
+def _guard(path: Path, draft: Path) -> None:
+    """Nothing is lost by writing what a file already holds, as when `generate` is repeated."""
+    try:
+        require_replaceable(path)
+    except InputError:
+        if read_opening(path) != read_opening(draft) or read_bytes(path) != read_bytes(draft):
+            raise
+
+
+def _write_frame(frame: "pd.DataFrame", path: Path, protected: bool) -> None:
+    if format_of(path) == ".parquet":
+        pd.DataFrame({name: _of_one_type(frame[name]) for name in frame}).to_parquet(path, index=False)
+        return
     quoting: int = csv.QUOTE_MINIMAL
     if protected:
         texts = {name: frame[name].astype(object) for name in frame if frame[name].dtype.kind == "O"}
@@ -74,21 +105,30 @@ def _of_one_type(column: "pd.Series") -> "pd.Series":
     return column
 
 
-@contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
-    """A path of the same name in a temporary folder beside `path`."""
+def _require_table_name(path: Path) -> None:
     if not re.search(r"\.(parquet|(csv|tsv|txt)(\.(gz|bz2|xz|zip))?)$", path.name.lower()):
         raise InputError(
             f"Cannot tell the format of {path}. End its name in .csv, .tsv or .parquet; the first two may be "
             "followed by .gz, .bz2, .xz or .zip."
         )
-    try:
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """A path of the same name in a temporary folder beside `path`."""
+    with _explained(path):
         if path.exists() and not path.is_file():
             raise InputError(f"Cannot write {path}: it is not a file. Name another.")
         if path.exists():
             path.open("ab").close()
-        with drafting(path) as draft:
+        with drafting(path, path.stat().st_mode & 0o777 if path.exists() else None) as draft:
             yield draft
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. Name a file in a folder that exists and that you may "

@@ -11,7 +11,7 @@ from graphval.base.arrays import Floats, Ints
 from graphval.base.errors import InputError, require_choice, some
 from graphval.base.memory import require_memory
 from graphval.base.randomness import stream
-from graphval.files.writing import check_writable, write_table
+from graphval.files.writing import write_tables
 from graphval.network.classes import MAX_CLASSES
 from graphval.synthetic import fraud, planted
 
@@ -29,23 +29,14 @@ class Generated:
 
     def write(self, folder: str | Path, format: str = "csv") -> dict[str, Path]:
         """Write the three tables into `folder`, and return their paths by name."""
-        paths = prepare_folder(folder, format)
-        for name, path in paths.items():
-            write_table(getattr(self, name), path, protected=False)
+        require_choice("--format", format, ("csv", "csv.gz", "tsv", "tsv.gz", "parquet"))
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Name another with --out.") from error
+        paths = {name: Path(folder, f"{name}.{format}") for name in ("nodes", "edges", "truth")}
+        write_tables({path: getattr(self, name) for name, path in paths.items()}, protected=False)
         return paths
-
-
-def prepare_folder(folder: str | Path, format: str) -> dict[str, Path]:
-    """Make `folder`, and return the path of each table in it."""
-    require_choice("--format", format, ("csv", "csv.gz", "tsv", "tsv.gz", "parquet"))
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Name another with --out.") from error
-    paths = {name: Path(folder, f"{name}.{format}") for name in ("nodes", "edges", "truth")}
-    for path in paths.values():
-        check_writable(path)
-    return paths
 
 
 def generate(

@@ -119,6 +119,7 @@ def test_protection_is_reversible_with_or_without_its_quote(text):
 @given(st.lists(st.text("a1 ,;\t|\"'=#\né", min_size=1, max_size=5), min_size=1, max_size=5), st.sampled_from("ct"))
 def test_any_text_survives_a_round_trip(tmp_path_factory, answers, letter):
     path = tmp_path_factory.getbasetemp() / f"round.{letter}sv"
+    path.unlink(missing_ok=True)
     write_table(pd.DataFrame({"key": range(len(answers)), "answer": answers}), path)
     assert [unprotect(cell) for cell in read_table(path, ["key", "answer"], trim=False)["answer"]] == answers
 

@@ -1,11 +1,13 @@
 """Loading files or DataFrames into Neo4j: read everything, plan, and only then write."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from graphval.base.progress import log
 from graphval.files.dataset import read_dataset
+from graphval.files.keeping import note_loaded
 from graphval.files.sources import Reading, Source
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease, LoadLease
@@ -66,7 +68,11 @@ def load(
     if dry_run:
         return _report(Plan(None, data, to), "checked")
     with LoadLease(connection if isinstance(connection, Connection) else connection()) as lease:
-        return _apply(lease, Plan(lease.connection, data, to))
+        plan = Plan(lease.connection, data, to)
+        for source in (nodes, edges):
+            if isinstance(source, str | Path):
+                note_loaded(Path(source))
+        return _apply(lease, plan)
 
 
 def _apply(lease: Lease, plan: Plan) -> LoadReport:
