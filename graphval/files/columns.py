@@ -9,8 +9,18 @@ import pyarrow.compute as pc
 
 from graphval.base.errors import InputError, some
 from graphval.base.progress import log
-from graphval.files.lists import as_list
-from graphval.files.numbers import INTEGER, all_match, matches, possible_marks, to_integers, to_numbers, written_with
+from graphval.files.lists import WORDS, as_list
+from graphval.files.numbers import (
+    INTEGER,
+    all_match,
+    any_match,
+    matches,
+    plain_numbers,
+    possible_marks,
+    to_integers,
+    to_numbers,
+    written_with,
+)
 from graphval.files.tables import Cells
 
 TYPES = ("text", "integer", "number", "boolean", "tokens", "vector")
@@ -51,14 +61,21 @@ def _without(text: Any, gaps: Any) -> Any:
 def typed_columns(cells: Cells, columns: Mapping[str, Any], declared: Mapping[str, str], decimal: str | None) -> Any:
     """The properties in `columns`, by name, each of its `declared` type or else of the one that its cells have."""
     readers = {name: _Column(cells, name) for name in columns}
-    if cells.separator is None:
-        return {name: readers[name].from_values(column, declared.get(name)) for name, column in columns.items()}
-    texts = {name: trimmed(column) for name, column in columns.items()}
+    texts = {
+        name: trimmed(column)
+        for name, column in columns.items()
+        if cells.separator is not None or (name in cells.untyped and pa.types.is_string(column.type))
+    }
     if decimal is None:  # a column such as 0.25 or 12,5 settles what 1.234 means in the others
         sure = [possible_marks(text[:10_000]) for name, text in texts.items() if declared.get(name) != "text"]
         evidence = set().union(*(marks for marks in sure if len(marks) == 1))
         decimal = evidence.pop() if len(evidence) == 1 else None
-    return {name: readers[name].from_text(text, declared.get(name), decimal) for name, text in texts.items()}
+    return {
+        name: reader.from_text(texts[name].cast(pa.large_string()), declared.get(name), decimal)
+        if name in texts
+        else reader.from_values(columns[name], declared.get(name))
+        for name, reader in readers.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -69,8 +86,14 @@ class _Column:
     def from_text(self, text: Any, declared: str | None, decimal: str | None) -> Any:
         if declared == "text" or text.null_count == len(text):
             return text
-        if declared in ("tokens", "vector"):
+        if declared in ("tokens", "vector", WORDS):
             return self._list(text, declared)
+        if not declared and all_match(text, '(?s:".*")|null') and not all_match(text, "null"):
+            what = "is read as Neo4j Browser exports it: without its quote marks, and with `null` as empty"
+            self._warn(text.is_valid(), f"{what}. To keep them, {self._as('text')}.")
+            return with_gaps(pc.utf8_slice_codeunits(_without(text, pc.equal(text, "null")), 1, -1))
+        if not declared and (plain := plain_numbers(text, point=decimal == ".")) is not None:
+            return plain
         gaps = matches(text, GAP)
         rest = _without(text, gaps)
         values = self._scalars(rest, declared, decimal) if rest.null_count < len(rest) or declared else None
@@ -127,6 +150,8 @@ class _Column:
 
     def _list(self, text: Any, declared: str) -> Any:
         lists = as_list(text, declared)
+        if declared == WORDS and not any_match(text, ";") and any_match(text, r"\|"):
+            self._warn(text.is_valid(), f"is split only at `;`. To split it at `|`, {self._as('tokens')}.")
         if lists is None:
             raise InputError(f"{self.cells.origin}: `{self.name}` does not hold equally long lists of numbers.")
         return lists

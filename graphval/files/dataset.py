@@ -6,20 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphval.base.errors import InputError, suggest
 from graphval.base.progress import stage
-from graphval.files.edge_table import EdgeTable, read_edge_table
+from graphval.files.apoc import split_apoc
+from graphval.files.edge_table import EdgeTable, edge_cells, read_edge_table
+from graphval.files.formats import LINKS_ALONE, graph_format
 from graphval.files.headers import heading, position_of
 from graphval.files.layout import folded
-from graphval.files.node_table import NodeTable, read_node_table
-from graphval.files.opening import format_of
-from graphval.files.sources import Reading, Source, from_frame, keys_of
-
-_GRAPH_FORMATS = {".graphml": "GraphML", ".gexf": "GEXF", ".gml": "GML", ".xml": "XML"}
+from graphval.files.node_table import NodeTable, node_cells, read_node_table
+from graphval.files.sources import Reading, Source
+from graphval.files.tables import Cells
 
 
 @dataclass(frozen=True)
@@ -32,17 +31,8 @@ class Dataset:
 def read_dataset(nodes: "Source | None", edges: "Source | None", reading: Reading, *, needs_types: bool) -> Dataset:
     if nodes is None and edges is None:
         raise InputError("There is nothing to load. Give a file of nodes, a graph file, or --edges FILE.")
-    graphs = [Path(s) for s in (nodes, edges) if isinstance(s, str | Path) and format_of(Path(s)) in _GRAPH_FORMATS]
-    if graphs and nodes is not None and edges is not None:
-        raise InputError(f"{graphs[0]} holds both nodes and links. Load it by itself.")
     with stage("Reading"):
-        if graphs:
-            dataset = _read_graph(graphs[0], reading)
-        else:
-            table = None if nodes is None else read_node_table(nodes, reading)
-            keys = table.keys if table else None
-            links = None if edges is None else read_edge_table(edges, reading, keys, needs_types=needs_types)
-            dataset = Dataset(table, links)
+        dataset = _read(nodes, edges, reading, needs_types)
     pa.default_memory_pool().release_unused()
     known = [reading.key, *(name for part in (dataset.nodes, dataset.edges) if part for name in part.properties)]
     for name in reading.column_type:
@@ -54,22 +44,49 @@ def read_dataset(nodes: "Source | None", edges: "Source | None", reading: Readin
     return replace(dataset, text_keys=text_keys)
 
 
-def _read_graph(path: Path, reading: Reading) -> Dataset:
-    from graphval.files.graphs import read_graph  # NetworkX is slow to import
+def _read(nodes: "Source | None", edges: "Source | None", reading: Reading, needs_types: bool) -> Dataset:
+    alone = nodes is None or edges is None
+    node_form, edge_form = (graph_format(Path(s)) if isinstance(s, str | Path) else None for s in (nodes, edges))
+    if form := node_form or edge_form:
+        from graphval.files.graphs import read_graph  # NetworkX is slow to import
 
-    nodes, edges = read_graph(path, reading.encoding)
-    form = _GRAPH_FORMATS[format_of(path)]
-    cells = from_frame(nodes, str(path), form)
-    at = position_of(reading.key, [heading(str(name)) for name in nodes.columns])
-    table = read_node_table(cells, reading, typed_keys=bool(at))
-    if at:  # the edges name the graph's own ids, not the attribute that is to be the key
-        keys = pd.Series(keys_of(cells, cells.columns[at], reading.key).to_pylist(), nodes["id"])
-        keys = keys[~keys.index.duplicated()]
-        edges = edges.assign(**{end: edges[end].map(keys).fillna(edges[end]) for end in ("source", "target")})
-    if edges.empty:
+        path = Path(str(nodes if node_form else edges))
+        if not alone and (node_form or form not in LINKS_ALONE):
+            raise InputError(f"{path} is a whole network, in the {form} format. Load it by itself.")
+        points, links = read_graph(path, form, reading.encoding)
+        if alone and points:
+            return _of_graph(points, links, reading)
+        table = None if alone else read_node_table(node_cells(nodes, reading), reading)
+        return Dataset(table, _graph_links(links, reading))
+    cells = edge_cells(edges, reading, None) if nodes is None else node_cells(nodes, reading)
+    if alone and (both := split_apoc(cells)):
+        table, ends = read_node_table(both[0], reading), replace(reading, source_column=None, target_column=None)
+        has_links = len(both[1].columns[0]) > 0
+        return Dataset(table, read_edge_table(both[1], ends, None, needs_types=needs_types) if has_links else None)
+    if nodes is None:
+        return Dataset(None, read_edge_table(cells, reading, None, needs_types=needs_types))
+    table = read_node_table(cells, reading)
+    if edges is None:
         return Dataset(table, None)
+    cells = edge_cells(edges, reading, table.keys)
+    return Dataset(table, read_edge_table(cells, reading, table.keys, needs_types=needs_types))
+
+
+def _of_graph(nodes: Cells, links: Cells, reading: Reading) -> Dataset:
+    at = position_of(reading.key, [heading(name) for name in nodes.names or ()])
+    table = read_node_table(nodes, reading, typed_keys=bool(at))
+    if not len(links.columns[0]):
+        return Dataset(table, None)
+    if at:  # the edges name the graph's own ids, not the attribute that is to be the key
+        ids, *ends = (column.cast(pa.large_string()) for column in (nodes.columns[0], *links.columns[:2]))
+        ends = [pc.coalesce(table.keys.take(pc.index_in(end, ids)), end) for end in ends]
+        links = replace(links, columns=[*ends, *links.columns[2:]])
+    return Dataset(table, _graph_links(links, reading))
+
+
+def _graph_links(links: Cells, reading: Reading) -> EdgeTable:
     ends = replace(reading, source_column="source", target_column="target")
-    return Dataset(table, read_edge_table(from_frame(edges, str(path), form), ends, None, needs_types=False))
+    return read_edge_table(links, ends, None, needs_types=False)
 
 
 def digest(names: Iterable[object], columns: Iterable[Any]) -> str:

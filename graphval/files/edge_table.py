@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphval.base.errors import InputError, some
+from graphval.files.apoc import is_apoc
 from graphval.files.headers import find_ends, find_role, headed, heading, is_blank
 from graphval.files.numbers import all_match
 from graphval.files.opening import format_of
@@ -21,22 +23,29 @@ class EdgeTable:
     end_columns: tuple[str, str]
     ends: tuple[Any, Any]  # each row's source and target, as dictionary arrays of text
     spaces: tuple[str | None, str | None]  # neo4j-admin's groups of ids
+    by_id: bool  # whether the ends are neo4j-admin's ids, which need not be the keys
     types: Any  # each row's relationship type, if the table gives them and the user does not
     properties: dict[str, Any]
 
 
-def read_edge_table(source: "Source | Cells", reading: Reading, node_keys: Any, *, needs_types: bool) -> EdgeTable:
+def edge_cells(source: Source, reading: Reading, node_keys: Any) -> Cells:
     """`node_keys`, if there is a table of nodes, help to tell a first row of data from a header."""
     wanted = reading.source_column, reading.target_column
 
     def is_header(row: list[str]) -> bool:
         if reading.edge_columns:
             return [name.strip() for name in row] == list(reading.edge_columns)
+        if is_apoc(row):
+            return True
         ends = find_ends(*wanted, list(map(heading, row)))
         # Nodes may well be called u and v.
         return ends is not None and (any(wanted) or not all(_is_among(row[end].strip(), node_keys) for end in ends))
 
-    cells = cells_of(source, "edges", is_header, reading.encoding)
+    return cells_of(source, "edges", is_header, reading.encoding)
+
+
+def read_edge_table(cells: Cells, reading: Reading, node_keys: Any, *, needs_types: bool) -> EdgeTable:
+    wanted = reading.source_column, reading.target_column
     if reading.edge_columns:
         cells = replace(cells, names=given_names(cells, reading.edge_columns, "--edge-columns"))
     elif cells.names is None and not any(wanted):
@@ -52,8 +61,10 @@ def read_edge_table(source: "Source | Cells", reading: Reading, node_keys: Any, 
     near, far = (headings[position] for position in at)
     names = near.name, far.name
     ends = [
-        pc.dictionary_encode(keys_of(cells, column.values, name)).combine_chunks()
-        for column, name in zip((near, far), names, strict=True)
+        pc.dictionary_encode(keys_of(cells, column.values, column.name)).combine_chunks()
+        if len(column.values)
+        else pa.array([], pa.large_string()).dictionary_encode()  # before version 25, Arrow cannot combine no chunks
+        for column in (near, far)
     ]
     if cells.separator is not None and all(
         _is_among(name, end.dictionary) for name, end in zip(names, ends, strict=True)
@@ -68,6 +79,7 @@ def read_edge_table(source: "Source | Cells", reading: Reading, node_keys: Any, 
         end_columns=names,
         ends=(ends[0], ends[1]),
         spaces=(near.space, far.space),
+        by_id=near.role == "start_id" and far.role == "end_id",
         types=None if typed is None else keys_of(cells, headings[typed].values, ":TYPE"),
         properties=properties_of(cells, others, reading),
     )

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from graphval.base.errors import InputError
 from graphval.base.progress import log
 from graphval.files.layout import folded
+from graphval.files.lists import WORDS
 from graphval.files.tables import Cells
 
-MARKER = "gv_load"
+MARKERS = ("gv_load", "gv_columns")
 
 _ENDS = [
     pair.split()
@@ -22,13 +23,13 @@ _ENDS = [
         "node1 node2", "id1 id2", "sender receiver", "sender recipient", "citing cited", "u v",
     )
 ]  # fmt: skip
+_TEXTS = ("string", "char", "date", "datetime", "localdatetime", "time", "localtime", "duration", "point")
 _ADMIN_TYPES = {
     **dict.fromkeys(("int", "long", "short", "byte"), "integer"),
     **dict.fromkeys(("float", "double"), "number"),
-    **dict.fromkeys(("string", "char", "date", "datetime", "localdatetime", "time", "localtime"), "text"),
-    **dict.fromkeys(("duration", "point"), "text"),
+    **dict.fromkeys(_TEXTS, "text"),
     **dict.fromkeys(("float[]", "double[]", "vector"), "vector"),
-    **dict.fromkeys(("string[]", "char[]", "boolean[]"), "tokens"),
+    **{f"{word}[]": WORDS for word in (*_TEXTS, "boolean")},
     **dict.fromkeys(("int[]", "long[]", "short[]", "byte[]"), None),
     "boolean": "boolean",
 }
@@ -93,11 +94,13 @@ def find_ends(source: str | None, target: str | None, headings: Sequence[Heading
 
 def headed(cells: Cells, names: Sequence[str]) -> list[Heading]:
     """The columns of `cells` under `names`, without those that are to be ignored or have no name and no values."""
-    found = []
+    found, plain = [], {column.name for column in map(heading, names) if not column.role}
     for position, (written, values) in enumerate(zip(names, cells.columns, strict=True)):
         column = replace(heading(written), values=values)
-        if column.name == MARKER:
-            log.warning("Warning: %s: the column `%s` was left out, as graphval sets it.", cells.origin, MARKER)
+        if column.role in ("type", "label") and column.name in plain:
+            column = replace(column, name=f":{column.role.upper()}")
+        if column.name in MARKERS:
+            log.warning("Warning: %s: the column `%s` was left out, as graphval sets it.", cells.origin, column.name)
         elif column.role != "ignore" and (column.name or not is_blank(values)):
             found.append(column if column.name else replace(column, name=f"column_{position + 1}"))
     seen = [column.name for column in found]

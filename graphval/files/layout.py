@@ -3,14 +3,15 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 from graphval.base.errors import InputError
 
 MAX_CELL = 1_000_000  # characters
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+BLANK = ' \t\n"\xa0\x1a'  # with the separator, all that an empty row holds
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 IsHeader = Callable[[list[str]], bool]
@@ -32,34 +33,30 @@ def folded(name: str) -> str:
     return name.strip().casefold()
 
 
-def split_rows(lines: Iterable[str], separator: str, comments: list[int] | None, start: int = 1) -> Iterator[Row]:
-    """The rows that hold anything. With a list for `comments`, comment lines are skipped and noted there."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-    lines, number, spaced = iter(lines), start - 1, separator == " "
-    blank = separator + ' \t\n"\xa0\x1a'
-    for line in lines:
-        number += 1
-        if not line.strip(blank):
-            continue
-        if comments is not None and line[0] in "#%" and _COMMENT.match(line):
-            comments.append(number)
-        elif '"' not in line:
-            yield number, line.split() if spaced else line.rstrip("\n").split(separator)
-        else:
-            text = chain([line.lstrip() if spaced else line], lines)
-            reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-            try:
-                yield number, next(reader)
-            except csv.Error as error:
-                raise InputError(
-                    f"line {number:,}, has a quote that is not closed where its cell ends, or a cell of more than "
-                    f"{MAX_CELL:,} characters. Put the whole cell in quotes, and double each quote inside it."
-                ) from error
-            number += reader.line_num - 1
+def is_comment(line: str) -> bool:
+    return line[0] in "#%" and bool(_COMMENT.match(line))
+
+
+def split_line(line: str, following: Iterable[str], separator: str, number: int) -> tuple[list[str], int]:
+    """The cells of the row that starts with `line`, and how many lines it takes."""
+    if '"' not in line:
+        return line.split() if separator == " " else line.rstrip("\n").split(separator), 1
+    text = chain([line.lstrip() if separator == " " else line], following)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error as error:
+        if '\\"' in line:
+            raise InputError(f'line {number:,}, has a backslash before a quote. In a cell, write \\" as "".') from error
+        raise InputError(
+            f"line {number:,}, has a quote that is not closed where its cell ends, or a cell of more than "
+            f"{MAX_CELL:,} characters. Put the whole cell in quotes, and double each quote inside it."
+        ) from error
 
 
 def find_layout(lines: list[str], is_header: IsHeader, comments: bool) -> Layout | None:
     """The layout of a file that opens with `lines`, or None if they hold nothing."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     hint = _EXCEL_HINT.fullmatch(lines[0]) if lines else None
     samples = {
         separator: _sample(lines, separator, comments)[bool(hint) :]
@@ -81,15 +78,17 @@ def find_layout(lines: list[str], is_header: IsHeader, comments: bool) -> Layout
 
 
 def _sample(lines: list[str], separator: str, comments: bool) -> list[Row]:
-    rows: list[Row] = []
-    while True:
-        try:
-            skip = rows[-1][0] if rows else 0
-            for row in split_rows(lines[skip:], separator, [] if comments else None, skip + 1):
-                rows.append(row)
-            return rows
-        except InputError:  # the wrong separator, a title with quotes, or a cell that the sample cuts short
-            rows.append((rows[-1][0] + 1 if rows else 1, [""]))
+    rows, at = [], 0
+    while at < len(lines):
+        taken = 1
+        if lines[at].strip(separator + BLANK) and not (comments and is_comment(lines[at])):
+            try:
+                cells, taken = split_line(lines[at], islice(lines, at + 1, None), separator, at + 1)
+            except InputError:  # the wrong separator, a title with quotes, or a cell that the sample cuts short
+                cells = [""]
+            rows.append((at + 1, cells))
+        at += taken
+    return rows
 
 
 def _fit(rows: list[Row], separator: str) -> float:

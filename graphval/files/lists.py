@@ -8,9 +8,11 @@ import pyarrow.compute as pc
 
 from graphval.files.numbers import INTEGER, PLAIN, all_match, matches, to_integers
 
+WORDS = "words"  # the type of neo4j-admin's lists that are not of numbers, which only `;` splits
+
 _BRACKETED = r"(?s:\[.*\])"
 _NUMBERS = rf"(?:{PLAIN})(?:(?:\s*[;|,]\s*|\s+)(?:{PLAIN}))*"
-_WORDS = r"[^\s;|]+(?:[;|][^\s;|]+)*"
+_JOINED = r"[^\s;|]+(?:[;|][^\s;|]+)*"
 
 
 def as_list(text: Any, declared: str | None = None) -> Any:
@@ -22,6 +24,8 @@ def as_list(text: Any, declared: str | None = None) -> Any:
     if text.null_count == len(text):
         return None
     bracketed = all_match(text, _BRACKETED)
+    if declared == WORDS and not bracketed:
+        return _split(text, r"\s*;\s*")
     if bracketed:
         text = pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(text, 1, -1))
     if _share(text[:1000], "[0-9],[0-9]+[ ;|]+-?[0-9]"):  # as in `0,5 1,25`, the commas are decimal marks
@@ -33,13 +37,13 @@ def as_list(text: Any, declared: str | None = None) -> Any:
         lists = _split(text, r"[\s;|,]+")
     elif bracketed and _share(text, ",|^[\"']"):
         lists = _split(pc.replace_substring_regex(text, "^[\"']|[\"']$", ""), "[\"']?\\s*,\\s*[\"']?|[\"']\\s+[\"']")
-    elif declared or (all_match(text, _WORDS) and _share(text, "[;|]") >= 0.3):
+    elif declared or (all_match(text, _JOINED) and _share(text, "[;|]") >= 0.3):
         lists = _split(text, next((rf"\s*[{marks}]\s*" for marks in (";|", ",") if _share(text, f"[{marks}]")), r"\s+"))
     else:
         return None
 
     items, lengths = lists.flatten(), set(pc.unique(pc.list_value_length(lists)).to_pylist()) - {None}
-    numeric = declared != "tokens" and all_match(items, PLAIN)
+    numeric = declared not in ("tokens", WORDS) and all_match(items, PLAIN)
     if numeric and len(lengths) == 1:
         return lists.cast(pa.large_list(pa.float64() if to_integers(items) is None else pa.int64()))
     if declared == "vector":

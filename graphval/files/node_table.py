@@ -1,6 +1,7 @@
 """A table of nodes, read and checked."""
 
 import re
+import shlex
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -12,7 +13,8 @@ import pyarrow.compute as pc
 
 from graphval.base.errors import InputError, some, suggest
 from graphval.base.progress import log
-from graphval.files.columns import type_of
+from graphval.files.apoc import is_apoc
+from graphval.files.columns import GAP, type_of
 from graphval.files.headers import find_key, headed, heading
 from graphval.files.lists import as_vector
 from graphval.files.numbers import PLAIN, to_integers
@@ -21,6 +23,7 @@ from graphval.files.sources import Reading, Source, cells_of, first_row, given_n
 from graphval.files.tables import Cells
 from graphval.network.classes import MAX_CLASSES, warn_of_lookalikes
 
+_NO_CLASS = re.compile(GAP)
 _TOTALS = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 
@@ -31,16 +34,20 @@ class NodeTable:
     keys: Any  # as text
     text_keys: bool  # whether keys stay text even if they all read as integers
     space: str | None  # neo4j-admin's group of ids
+    id_column: str | None  # the property that holds neo4j-admin's ids, if they are not the keys
     properties: dict[str, Any]
 
 
-def read_node_table(source: "Source | Cells", reading: Reading, *, typed_keys: bool = True) -> NodeTable:
+def node_cells(source: Source, reading: Reading) -> Cells:
     def is_header(row: list[str]) -> bool:
         if reading.node_columns:
             return [name.strip() for name in row] == list(reading.node_columns)
-        return find_key(reading.key, list(map(heading, row))) is not None
+        return is_apoc(row) or find_key(reading.key, list(map(heading, row))) is not None
 
-    cells = cells_of(source, "nodes", is_header, reading.encoding)
+    return cells_of(source, "nodes", is_header, reading.encoding)
+
+
+def read_node_table(cells: Cells, reading: Reading, *, typed_keys: bool = True) -> NodeTable:
     vectors: dict[str, Any] = {}
     if reading.node_columns:
         names = given_names(cells, reading.node_columns, "--node-columns")
@@ -62,6 +69,7 @@ def read_node_table(source: "Source | Cells", reading: Reading, *, typed_keys: b
     is_text = cells.separator is None and typed_keys and not _is_numeric(column.values.type)
     text_keys = is_text or (reading.type_given(reading.key) or column.type) == "text"
     others = headings[:at] + headings[at + 1 :]
+    ids = next((other for other in others if other.role == "id"), None)
     properties = properties_of(cells, others, reading) | vectors
     if column.role == "id" and column.name.casefold() not in (":id", reading.key.casefold()):
         integers = None if text_keys else to_integers(keys)
@@ -73,7 +81,8 @@ def read_node_table(source: "Source | Cells", reading: Reading, *, typed_keys: b
         key_column=column.name,
         keys=keys,
         text_keys=text_keys,
-        space=column.space,
+        space=(ids or column).space,
+        id_column=ids.name if ids else None,
         properties=properties,
     )
 
@@ -129,6 +138,13 @@ def _warn_of_classes(cells: Cells, name: str, written: Any, values: Any) -> None
     if type_of(values) != "text" or len(distinct := pc.unique(values).drop_null()) > MAX_CLASSES:
         return
     warn_of_lookalikes(texts := distinct.to_pylist())
+    if gaps := [text for text in texts if _NO_CLASS.fullmatch(text)]:
+        log.warning(
+            "Warning: `%s` holds %s, which may mean unknown. If it is the class, give the task --unknown %s.",
+            name,
+            some(gaps),
+            shlex.quote(gaps[0]),
+        )
     forms = Counter(unicodedata.normalize("NFKC", text) for text in texts)
     if alike := [form for form, count in forms.items() if count > 1]:
         log.warning("Warning: `%s` has %s in several Unicode spellings, which count as different.", name, some(alike))

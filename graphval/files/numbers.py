@@ -21,6 +21,18 @@ def all_match(text: Any, pattern: str) -> bool:
     return all(pc.all(matches(part, pattern), min_count=0).as_py() for part in (text[:100], text))
 
 
+def any_match(text: Any, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
+
+
+def plain_numbers(text: Any, *, point: bool) -> Any:
+    """The commonest columns in one pass: integers, or if the decimal mark is a `point`, fractions. Else None."""
+    if (integers := to_integers(text)) is not None:
+        return integers
+    fractions = point and any_match(text[:100], r"\.") and all_match(text, PLAIN)
+    return text.cast(pa.float64()) if fractions else None
+
+
 def written_with(mark: str) -> str:
     """The pattern of a number whose decimal mark is `mark`."""
     other = "," if mark == "." else "."

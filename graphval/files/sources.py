@@ -47,9 +47,7 @@ class Reading:
         return next((kind for given, kind in self.column_type.items() if folded(given) == folded(name)), None)
 
 
-def cells_of(source: "Source | Cells", what: str, is_header: IsHeader, encoding: str | None) -> Cells:
-    if isinstance(source, Cells):
-        return source
+def cells_of(source: Source, what: str, is_header: IsHeader, encoding: str | None) -> Cells:
     if isinstance(source, pd.DataFrame):
         return from_frame(source, f"the {what} table", "a DataFrame")
     if format_of(Path(source)) in (".parquet", ".pq"):
@@ -105,9 +103,10 @@ def keys_of(cells: Cells, values: Any, name: str) -> Any:
         raise InputError(
             f"{cells.place(row)}: {some([text[row]])} is over {MAX_KEY:,} characters, the limit for a key."
         )
-    if cells.separator is not None and (row := pc.index(matches(text, _SPOILED), True).as_py()) >= 0:
+    doubtful = cells.separator is not None and not pc.all(pc.ascii_is_decimal(text), min_count=0).as_py()
+    if doubtful and (row := pc.index(matches(text, _SPOILED), True).as_py()) >= 0:
         log.warning(
-            "Warning: %s: the key `%s` is kept as typed, but looks like a gap or a number that a spreadsheet rewrote.",
+            "Warning: %s: the key `%s` looks like a gap, or a number that pandas or a spreadsheet rewrote.",
             cells.place(row),
             text[row],
         )

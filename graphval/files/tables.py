@@ -1,13 +1,10 @@
 """The one place that reads delimited text, as people, Windows and spreadsheets save it."""
 
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,13 +12,11 @@ import pyarrow.compute as pc
 from graphval.base.arrays import Ints
 from graphval.base.errors import InputError, some
 from graphval.base.memory import require_memory
-from graphval.files.layout import MAX_CELL, SEPARATORS, IsHeader, Layout, Row, find_layout, folded, split_rows
+from graphval.files.body import lines_of, read_body
+from graphval.files.layout import MAX_CELL, SEPARATORS, IsHeader, find_layout, folded
 from graphval.files.opening import SPREADSHEETS, decode, format_of, read_bytes
 
-MAX_COLUMNS = 20_000
-_MAX_LINE = 16 * MAX_CELL
 _SAMPLE_LINES = 200
-_CHUNK_CELLS = 200_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +29,7 @@ class Cells:
     columns: list[Any]  # Arrow arrays
     lines: Ints | None = None  # where each row starts, in a text file
     separator: str | None = None  # None if the columns have types of their own
+    untyped: Collection[str] = ()  # among such columns, those that are only text
     notes: tuple[str, ...] = ()
 
     def place(self, row: int) -> str:
@@ -81,21 +77,16 @@ def read_cells(path: Path, is_header: IsHeader, encoding: str | None, *, pad: bo
         raise InputError(
             f"{path}, line {line:,}, holds a NUL character. Remove it, or if the file is UTF-16, give --encoding."
         )
-    if content.startswith(b"%%MatrixMarket"):  # its row of sizes would pass for a link
-        raise InputError(
-            f"{path} is a Matrix Market file. Remove its comments and its row of sizes, to leave the links."
-        )
     skipped: list[int] = []
     try:
-        layout = find_layout(_opening(content), is_header, comments)
+        text = lines_of(content)
+        del content
+        layout = find_layout(_opening(text), is_header, comments)
         if layout is None:
             raise InputError("line 1, starts no table: the file is empty. Check that the export worked.")
         header = layout.first[0] if layout.has_header else 0
         above = header and header + "".join(layout.first[1]).count("\n")  # a name may hold a line break
-        rows = split_rows(
-            islice(_lines(content), above, None), layout.separator, skipped if comments else None, above + 1
-        )
-        lines, columns = _columns(rows, layout, pad, skipped if comments else None)
+        lines, columns = read_body(text, above, layout, pad, skipped if comments else None)
     except InputError as error:
         raise InputError(f"{path}, {error}") from error
     notes = [f"The header is on line {header}; what is above it was skipped."] if header > 1 else []
@@ -129,62 +120,12 @@ def read_parquet(path: Path) -> Cells:
     return Cells(origin=str(path), form="Parquet", names=table.column_names, columns=table.columns)
 
 
-def _lines(content: bytes) -> Iterator[str]:
-    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8")
-    while line := text.readline(_MAX_LINE):
-        if len(line) == _MAX_LINE:
-            raise InputError(f"has a line of more than {_MAX_LINE:,} characters, which is the limit. Shorten it.")
-        yield line
-
-
-def _opening(content: bytes) -> list[str]:
+def _opening(lines: Any) -> list[str]:
     """Enough lines to find the table in, however long a preamble of comments is."""
-    lines, counted, size = [], 0, 0
-    for line in islice(_lines(content), 100 * _SAMPLE_LINES):
-        lines.append(line)
+    found, counted, size = [], 0, 0
+    for line in map(str, lines[: 100 * _SAMPLE_LINES]):
+        found.append(line)
         counted, size = counted + (line[0] not in "#%\n"), size + len(line)
         if counted == _SAMPLE_LINES or (counted > 20 and size > MAX_CELL):
             break
-    return lines
-
-
-def _columns(rows: Iterator[Row], layout: Layout, pad: bool, comments: list[int] | None) -> tuple[Ints, list[Any]]:
-    width = len(layout.first[1])
-    if width > MAX_COLUMNS:
-        raise InputError(f"has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Put a vector in one cell.")
-    numbers, chunks = [np.empty(0, np.int32)], [pa.array([], pa.large_string())]
-    while True:
-        lines, flat = [], []
-        for number, cells in rows:
-            if len(cells) != width:
-                if comments is not None and cells[0].startswith(("#", "%")):
-                    comments.append(number)
-                    continue
-                cells = _fitted((number, cells), layout, pad)
-            lines.append(number)
-            flat += cells
-            if len(flat) >= max(_CHUNK_CELLS, 200 * width):
-                break
-        if not lines:
-            break
-        numbers.append(np.array(lines, np.int32))
-        chunks.append(pa.array(flat, pa.large_string()))
-        if (long := pc.index(pc.greater(pc.utf8_length(chunks[-1]), MAX_CELL), True).as_py()) >= 0:
-            raise InputError(f"line {lines[long // width]:,}, has a cell of more than {MAX_CELL:,} characters.")
-    parts = []
-    while chunks:
-        chunk = chunks.pop(0)
-        parts.append([chunk.take(np.arange(column, len(chunk), width)) for column in range(width)])
-    return np.concatenate(numbers), [pa.chunked_array(column) for column in zip(*parts, strict=True)]
-
-
-def _fitted(row: Row, layout: Layout, pad: bool) -> list[str]:
-    """A row of another width, if only empty cells make the difference."""
-    (number, cells), (first, model) = row, layout.first
-    spare = cells[len(model) :] or ([] if pad else model[len(cells) :])
-    if any(cell.strip() for cell in spare):
-        raise InputError(
-            f"line {number:,}, has {len(cells):,} cell(s), but line {first:,} has {len(model):,}: {some(cells)}. Give "
-            "every row as many, put quotes around a cell that holds the separator, and remove any notes."
-        )
-    return (cells + [""] * len(model))[: len(model)]
+    return found

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from graphval.base.errors import InputError
-from graphval.files import tables
 from graphval.files.dataset import read_dataset
 from graphval.files.sources import Reading
 from graphval.network.attributes import read_attribute
@@ -250,8 +249,6 @@ def test_links_to_another_column_suggest_it():
         load(None, shared("files", "PTBR_target.csv"), shared("files", "PTBR_edges.csv"), node_label="N", dry_run=True)
 
 
-def test_edges_may_be_none_or_span_many_chunks(read, monkeypatch):
-    assert read("id\n1\n", "source,target\n")["ends"] == []
-    monkeypatch.setattr(tables, "_CHUNK_CELLS", 1)
-    pairs = [(str(row % 700), str(row)) for row in range(1000)]
-    assert read(None, "".join(f"{source}, {target}\n" for source, target in pairs))["ends"] == pairs
+def test_edges_may_be_none(read):
+    for edges in ("source,target\n", "source,target,weight", pd.DataFrame({"source": [], "target": []})):
+        assert read("id\n1\n", edges)["ends"] == []

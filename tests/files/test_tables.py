@@ -69,7 +69,7 @@ def test_another_encoding_must_be_named(tmp_path):
     ("content", "message"),
     [
         ("", "empty"),
-        ("%%MatrixMarket matrix\n2 2 1\n1 2 5\n", "Matrix Market"),
+        ('key,answer\n1,"Al \\"Ace\\" Roe"\n', "line 2, has a backslash"),
         ("id,class\n1,a\n", "no header with the columns"),
         ("key,answer,Answer\n1,a,b\n", "two columns"),
         ("key,answer\n1,a\n2,b,c\n", "line 3"),
