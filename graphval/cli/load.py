@@ -31,6 +31,9 @@ class LoadOptions:
     target_node_label: Annotated[str | None, typer.Option(help="The node label of the targets, if another.")] = None
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what the files hold, with no database.")] = False
     replace: Annotated[bool, _stored("First delete what earlier loads created.", "--replace")] = False
+    discard_added: Annotated[
+        bool, _stored("Let --replace delete properties and node labels that were added since.", "--discard-added")
+    ] = False
     append: Annotated[bool, _stored("Add links even between nodes that have one.", "--append")] = False
     add_to_existing: Annotated[bool, _stored("Use a node label that is not graphval's.", "--add-to-existing")] = False
     source_column: Annotated[str | None, _files("The column of each link's source.")] = None
@@ -57,7 +60,7 @@ class LoadOptions:
 def load(
     options: LoadOptions,
     connection: ConnectionOptions,
-    nodes: Annotated[Path | None, typer.Argument(help="A table of nodes, or a GraphML, GML or GEXF file.")] = None,
+    nodes: Annotated[Path | None, typer.Argument(help="A table of nodes, or a graph file such as GraphML.")] = None,
     edges: Annotated[Path | None, typer.Argument(help="A table of links between them.")] = None,
     edges_alone: Annotated[Path | None, typer.Option("--edges", help="Links whose ends become the nodes.")] = None,
     as_json: AsJson = False,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphval.base.arrays import Mask
@@ -25,7 +26,7 @@ def split_apoc(cells: Cells) -> tuple[Cells, Cells] | None:
     is_node, start = np.array(pc.not_equal(cells.columns[bare.index("_id")], ""), bool), bare.index("_start")
 
     def part(positions: range, rows: Mask) -> Cells:
-        columns = {at: cells.columns[at].filter(rows) for at in positions}
+        columns = {at: cells.columns[at].filter(pa.array(rows)) for at in positions}
         columns = {at: column for at, column in columns.items() if bare[at] in _ROLES or not is_blank(column)}
         written = [_ROLES.get(bare[at], names[at]) for at in columns]
         return replace(cells, form="APOC's CSV", names=written, columns=list(columns.values()), lines=lines[rows])

@@ -114,7 +114,7 @@ def _fitted(row: Row, layout: Layout, pad: bool) -> list[str]:
 def _text_of(lines: Any, wanted: Mask) -> Any:
     """Some lines as one buffer, which is no copy if they are consecutive."""
     first, count = int(wanted.argmax()), int(wanted.sum())
-    lines = lines[first : first + count] if wanted[first : first + count].all() else lines.filter(wanted)
+    lines = lines[first : first + count] if wanted[first : first + count].all() else lines.filter(pa.array(wanted))
     offsets = np.frombuffer(lines.buffers()[1], np.int64)[lines.offset :]
     return lines.buffers()[2][offsets[0] : offsets[count]]
 

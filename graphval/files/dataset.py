@@ -46,7 +46,10 @@ def read_dataset(nodes: "Source | None", edges: "Source | None", reading: Readin
 
 def _read(nodes: "Source | None", edges: "Source | None", reading: Reading, needs_types: bool) -> Dataset:
     alone = nodes is None or edges is None
-    node_form, edge_form = (graph_format(Path(s)) if isinstance(s, str | Path) else None for s in (nodes, edges))
+    node_form, edge_form = (
+        graph_format(Path(source)) if isinstance(source, str | Path) and not names else None
+        for source, names in ((nodes, reading.node_columns), (edges, reading.edge_columns))
+    )
     if form := node_form or edge_form:
         from graphval.files.graphs import read_graph  # NetworkX is slow to import
 

@@ -33,7 +33,7 @@ _NOT_READ = {
     "adjacency list": ".adjlist",
     "JSON Lines": ".jsonl .ndjson",
     "Cypher": ".cypher .cql",
-    "Neo4j dump": ".dump .backup",
+    "Neo4j dump": ".dump",
     "RDF": ".rdf .ttl .nt .owl",
     "pickle": ".pickle .pkl .gpickle",
     "NumPy": ".npy .npz",

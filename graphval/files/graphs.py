@@ -49,8 +49,8 @@ def read_graph(path: Path, form: str, encoding: str | None) -> tuple[Cells | Non
         raise InputError(f"Cannot read {path} as {form}: {cause}. Correct it, or export it as CSV.") from error
 
     def cells(frame: "pd.DataFrame", what: str) -> Cells:
-        names = [name for name in frame if (what, name) in untyped or (what, name.removeprefix(f"{what}_")) in untyped]
-        loose = [name for name in frame if form == formats.PAJEK] or names
+        own = {name for of, name in untyped if of == what}
+        loose = [name for name in frame if form == formats.PAJEK or {name, name.removeprefix(f"{what}_")} & own]
         return replace(from_frame(frame, str(path), form), untyped={heading(name).name for name in loose})
 
     return None if nodes is None else cells(nodes, "node"), cells(edges, "edge")

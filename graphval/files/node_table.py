@@ -74,6 +74,8 @@ def read_node_table(cells: Cells, reading: Reading, *, typed_keys: bool = True) 
     if column.role == "id" and column.name.casefold() not in (":id", reading.key.casefold()):
         integers = None if text_keys else to_integers(keys)
         properties[column.name] = keys if integers is None else integers
+    if ids and type_of(properties[ids.name]) not in ("integer", "text"):  # links must find 1.10 as it is written
+        properties[ids.name] = keys_of(cells, ids.values, ids.name).combine_chunks()
     for other in others:
         _warn_of_classes(cells, other.name, other.values, properties[other.name])
     return NodeTable(

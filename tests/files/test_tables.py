@@ -5,14 +5,15 @@ import gzip
 import lzma
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, strategies as st
 
 from graphval.base.errors import InputError
-from graphval.files import opening
+from graphval.files import body, opening
 from graphval.files.layout import MAX_CELL
-from graphval.files.tables import read_table
+from graphval.files.tables import read_cells, read_table
 from graphval.files.writing import check_writable, protect, unprotect, write_table
 
 SHEET = "key,answer\n007,NA\nb c,\n"
@@ -140,3 +141,27 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(InputError, match="No space"):
         write_table(pd.DataFrame({"a": [1, Unprintable()]}), path)
     assert [found.read_text() for found in tmp_path.iterdir()] == ["old"]
+
+
+_LINES = st.lists(
+    st.sampled_from(["a", "", " ", "#b", "# c", '"d,e"', '"f\ng,h\ni"', '""""', ' "j"', '"', 'k"']), max_size=3
+)
+
+
+@given(st.lists(_LINES, max_size=6), st.sampled_from(", \t"), st.sampled_from([0, 100]))
+def test_arrow_reads_each_line_as_the_csv_module_does(tmp_path_factory, rows, separator, counted):
+    path = tmp_path_factory.getbasetemp() / "lines.csv"
+    path.write_text("\n".join(separator.join(row) for row in [[f"sep={separator}"], ["x", "y"], *rows]))
+
+    def cells():
+        try:
+            found = read_cells(path, lambda row: row == ["x", "y"], None, pad=True, comments=True)
+        except InputError as error:
+            return str(error)
+        return found.lines.tolist(), [[cell.strip() for cell in column.to_pylist()] for column in found.columns]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(body, "_MOST_COUNTED", counted)
+        quick = cells()
+        patch.setattr(body, "_plain", lambda lines, *_: np.zeros(len(lines), bool))
+        assert quick == cells()

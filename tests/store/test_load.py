@@ -1,11 +1,13 @@
 """`load` on a real Neo4j."""
 
 import json
+import re
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -40,7 +42,7 @@ def put(db, tmp_path):
 
 def nodes(db, label="N"):
     found = db.read(f"MATCH (n:{quote(label)}) RETURN properties(n) AS n ORDER BY n.id")
-    return [{name: value for name, value in row["n"].items() if name != "gv_load"} for row in found]
+    return [{name: value for name, value in row["n"].items() if not name.startswith("gv_")} for row in found]
 
 
 def links(db):
@@ -153,6 +155,59 @@ def test_a_refused_replace_changes_nothing(db, put, change, edges, message):
     with pytest.raises(gv.InputError, match=message):
         put(edges=edges, replace=True)
     assert everything(db) == before
+
+
+@pytest.mark.parametrize("older", [False, True])
+def test_replace_deletes_what_people_added_only_when_told_to(db, put, older):
+    put()
+    put("id,town\n1,Rome\n", None)
+    files = "id,label,age,town\n1,a,31,Rome\n2,,41,\n3,b,,\n", EDGES
+    if older:
+        db.write("MATCH (n) REMOVE n.gv_columns, n.columns, n.filled")
+    db.write("MATCH (n:N {id: 2}) SET n.label = 'b', n.answer = 'b', n:Checked, n.gv_label_run = 'r', n:gv_label_a")
+    db.write("MATCH (:N {id: 1})-[r]->() SET r.note = 'seen'")
+    before = everything(db)
+    with pytest.raises(gv.InputError, match="--discard-added") as refusal:
+        put(*files, replace=True)
+    named = re.findall(r"(\S+) on (\d+)", str(refusal.value))
+    assert sorted(named) == [(":Checked", "1"), ("`answer`", "1"), ("`label`", "1"), ("`note`", "2")]
+    with pytest.raises(gv.InputError, match=r"loaded: `note` on 2 :R link"):
+        put(None, replace=True)
+    assert everything(db) == before
+
+    put(None, replace=True, discard_added=True)
+    db.write("MATCH (n:Checked) REMOVE n:Checked")
+    assert put("id,label,age,town,answer\n1,a,31,Rome,\n2,b,41,,b\n3,b,,,\n", replace=True).nodes_deleted == 3
+    assert put("id\n1\n2\n3\n", replace=True).nodes_deleted == 3  # what a load set may go
+
+
+def test_replace_protects_a_load_of_format_1(db):
+    stored = Path(__file__).parents[1] / "formats" / "1"
+    for label, rows in json.loads((stored / "graph.json").read_text())["nodes"].items():
+        db.write(f"UNWIND $rows AS row CREATE (n:{label}) SET n = row", rows=rows)
+    files = stored / "files" / "nodes.csv", stored / "files" / "edges.csv"
+    db.write("MATCH (n:Paper {id: 4}) SET n.label = 'red'")
+    with pytest.raises(gv.InputError, match=r"loaded: `label` on 1 node\(s\) \(or loaded by an older[^;]*$"):
+        load(db, *files, node_label="Paper", replace=True)
+    db.write("MATCH (n:Paper {id: 4}) REMOVE n.label")
+    assert load(db, *files, node_label="Paper", replace=True).nodes_deleted == 120
+
+
+def test_ends_find_nodes_by_admin_ids_or_with_a_point_that_pandas_added(db, put):
+    put(":ID,id:long\n0,1\n1,2\n2,0\n", ":START_ID,:END_ID\n0,1\n")
+    put(None, ":START_ID,:END_ID\n1,2\n")
+    put(None, "source,target\n0.0,1.0\n")
+    assert (len(nodes(db)), links(db)) == (3, [(0, 1, None), (1, 2, None), (2, 0, None)])
+    with pytest.raises(gv.InputError, match=r"`7`.*give --unknown-nodes skip"):
+        put(None, ":START_ID,:END_ID\n0,0\n0,7\n")
+
+
+def test_no_report_overwrites_a_loaded_file(db, put, cli, tmp_path):
+    put()
+    assert cli("classify", "--node-label", "N", "--target", "label", "--classifier", "vote", "--write").exit_code == 0
+    refused = cli("report", "latest", "--out", tmp_path / "nodes.csv")
+    assert (refused.exit_code, (tmp_path / "nodes.csv").read_text()) == (2, NODES)
+    assert "Will not overwrite" in refused.stderr
 
 
 def test_a_users_own_nodes_need_a_flag_and_keep_their_values(db, put):

@@ -67,6 +67,8 @@ def link_record(edges: EdgeTable, content: str, kind: str, wanted: Mask, ends: E
         "relationship": kind,
         "source": edges.cells.origin,
         "rows": int(wanted.sum()),
+        "columns": list(edges.properties),
+        "filled": [int(np.array(column.is_valid())[wanted & ends.known].sum()) for column in edges.properties.values()],
     }
 
 

@@ -42,7 +42,7 @@ class Nodes:
 
     def add(self, texts: Any) -> int:
         """Add those of the distinct keys `texts` that are new, and count them."""
-        new = pa.chunked_array([texts] if isinstance(texts, pa.Array) else texts).filter(self.find(texts) < 0)
+        new = pa.chunked_array([texts] if isinstance(texts, pa.Array) else texts).filter(pa.array(self.find(texts) < 0))
         self.texts = pa.concat_arrays([self.texts, *new.chunks])
         return len(new)
 

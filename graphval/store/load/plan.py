@@ -1,6 +1,7 @@
 """What a load would change, worked out by reading only. Every refusal is made here, before any write."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,8 @@ from graphval.base.errors import InputError, require_choice, some
 from graphval.files.dataset import Dataset, digest
 from graphval.files.edge_table import EdgeTable
 from graphval.store.connection import Connection, Row
+from graphval.store.load.additions import refuse_losses
+from graphval.store.load.ends import by_ids, respelled
 from graphval.store.load.links import Ends, Links, content_of, link_record, plan_links, rows_by_type
 from graphval.store.load.nodes import Nodes
 from graphval.store.load.records import read_records
@@ -30,6 +33,7 @@ class Destination:
     key: str = "id"
     unknown_nodes: str | None = None
     replace: bool = False
+    discard_added: bool = False
     append: bool = False
     add_to_existing: bool = False
 
@@ -41,6 +45,8 @@ class Destination:
                     raise InputError(f"`{name}` starts like graphval's own names. Choose another.")
         if self.unknown_nodes is not None:
             require_choice("--unknown-nodes", self.unknown_nodes, ("refuse", "create", "skip"))
+        if self.discard_added and not self.replace:
+            raise InputError("--discard-added does nothing without --replace. Add --replace, or leave it out.")
         if self.replace and self.append:
             raise InputError("--replace and --append contradict each other. Give one.")
 
@@ -52,9 +58,12 @@ class Plan:
         self._connection, self.data, self.to = connection, data, to
         everything = read_records(connection) if connection else []
         self.records = [record for record in everything if record["node_label"] == to.node_label]
+        self._others = [record for record in everything if record not in self.records]
         self.replaced = self._replaced() if to.replace else None
         if self.replaced and connection:
             self.replaced.check(connection)
+            if not to.discard_added:
+                refuse_losses(Stored(connection, to.node_label, to.key), self.replaced, data)
             self.records = [record for record in self.records if record not in self.replaced.records]
         if other := {record["key"] for record in self.records} - {to.key}:
             raise InputError(
@@ -69,7 +78,7 @@ class Plan:
             names = sorted(table.properties)
             content = digest([to.node_label, to.key, *names], [table.keys, *(table.properties[name] for name in names)])
             about = {"node_label": to.node_label, "key": to.key, "source": table.cells.origin, "rows": len(table.keys)}
-            self.node_record = {"id": content, **about}
+            self.node_record = {"id": content, **about} | ({"id_column": table.id_column} if table.id_column else {})
 
         self.ends: Ends | None = None
         self.links: list[Links] = []
@@ -106,31 +115,38 @@ class Plan:
     def _plan_links(self, edges: EdgeTable) -> None:
         sides = [self._nodes(label) for label in self._end_labels(edges)]
         policy = self.to.unknown_nodes or ("refuse" if self.data.nodes else "create")
-        if policy == "create":
-            self.unknown_keys = sum(side.add(end.dictionary) for side, end in zip(sides, edges.ends, strict=True))
-        source, target = (
-            side.find(end.dictionary)[end.indices.to_numpy()] for side, end in zip(sides, edges.ends, strict=True)
-        )
+        found = []
+        for side, end in zip(sides, edges.ends, strict=True):
+            keys = respelled(self._keys_of(end.dictionary, side) if edges.by_id else end.dictionary, side)
+            if policy == "create":
+                self.unknown_keys += side.add(keys.drop_null())
+            found.append(side.find(keys)[end.indices.to_numpy()])
+        source, target = found
         self.ends = ends = Ends(near=sides[0], far=sides[1], source=source, target=target)
         self.skipped = int((~ends.known).sum())
         if self.skipped:
             strays = [
-                end.filter(at < 0).unique().dictionary_decode()
+                end.filter(pa.array(at < 0)).unique().dictionary_decode()
                 for end, at in zip(edges.ends, (source, target), strict=True)
             ]
             unknown = pc.unique(pa.concat_arrays(strays))
             self.unknown_keys = len(unknown)
-            if policy == "refuse":
+            if policy != "skip":  # a node cannot be made for an id, which gives no key
+                options = "--unknown-nodes create or " if policy == "refuse" else ""
                 raise InputError(
                     f"{edges.cells.place(int(np.argmin(ends.known)))}: {self.skipped:,} of {len(source):,} links name "
                     f"{len(unknown):,} unknown node(s), such as {some(unknown[:3])}.{self._better_key(edges)} To load "
-                    "anyway, give --unknown-nodes create or --unknown-nodes skip."
+                    f"anyway, give {options}--unknown-nodes skip."
                 )
         content = content_of(edges)
         for kind, wanted in rows_by_type(edges, self.to.relationship or DEFAULT_RELATIONSHIP).items():
             quote(kind)
             record = link_record(edges, content, kind, wanted, ends, self.to.node_label)
             self.links.append(plan_links(record, wanted, ends, look=not self.to.replace, append=self.to.append))
+
+    def _keys_of(self, ids: Any, side: Nodes) -> Any:
+        records = [record for record in (*self.records, *self._others) if record["node_label"] == side.label]
+        return by_ids(ids, side, self.data.nodes if side is self.own else None, records)
 
     def _better_key(self, edges: EdgeTable) -> str:
         for name, column in self.data.nodes.properties.items() if self.data.nodes else ():

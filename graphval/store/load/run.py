@@ -27,6 +27,7 @@ def load(
     relationship: str | None = None,
     key: str = "id",
     replace: bool = False,
+    discard_added: bool = False,
     append: bool = False,
     add_to_existing: bool = False,
     unknown_nodes: str | None = None,
@@ -51,6 +52,7 @@ def load(
         key=key,
         unknown_nodes=unknown_nodes,
         replace=replace,
+        discard_added=discard_added,
         append=append,
         add_to_existing=add_to_existing,
     )

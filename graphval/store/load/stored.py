@@ -34,6 +34,17 @@ class Stored:
         found = self._in_blocks("keys", {}, _NODES_A_READ, without_loaded=without_loaded)
         return [plain(key) for block in found for key in block["keys"]]
 
+    def ids(self, name: str) -> list[tuple[Any, Any]]:
+        """In blocks, the values of the property `name` and the keys of the nodes that have it."""
+        blocks = self._in_blocks("ids", {}, _NODES_A_READ, name=name)
+        return [(as_texts(block["ids"]), as_texts(block["keys"])) for block in blocks if block["ids"]]
+
+    def additions(self, keys: list[str]) -> Iterator[Row]:
+        return self._in_blocks("additions", {}, _SOURCES_A_READ, keys=keys)
+
+    def link_properties(self, kind: str, number: int) -> dict[str, int]:
+        return {row["name"]: row["links"] for row in self._read("link_properties", {"type": kind}, number=number)}
+
     def count_links(self, kind: str, number: int) -> Row:
         """All the `links` of this type, and those that are load `number`'s `own`."""
         counts = self._read("count_links", {"type": kind}, number=number)
