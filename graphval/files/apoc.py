@@ -11,11 +11,11 @@ from graphval.files.headers import is_blank
 from graphval.files.tables import Cells
 
 # The columns of nodes come before `_start`, and those of links after it.
-_ROLES = {"_id": "_id:ID", "_labels": ":LABEL", "_start": ":START_ID", "_end": ":END_ID", "_type": ":TYPE"}
+_ROLES = {"_id": "_id:ID", "_labels": "_labels:LABEL", "_start": ":START_ID", "_end": ":END_ID", "_type": ":TYPE"}
 
 
 def is_apoc(names: list[str]) -> bool:
-    return set(_ROLES) <= {_bare(name) for name in names}
+    return [name for name in map(_bare, names) if name in _ROLES] == list(_ROLES)
 
 
 def split_apoc(cells: Cells) -> tuple[Cells, Cells] | None:

@@ -10,7 +10,7 @@ NODE_LINK, PAJEK, MATRIX_MARKET, EDGE_LIST = "node-link JSON", "Pajek", "Matrix 
 LINKS_ALONE = (MATRIX_MARKET, EDGE_LIST)  # these may come with a table of nodes
 
 # The first line of a NetworkX edge list that is no comment, with its separator.
-FIRST_LINK = r"\A(?:#.*\n)*[^\s{\"]+?([ ,;\t])[^{\"\n]+\1\{(?:'.*)?\}\s*$"
+FIRST_LINK = r"\A(?:#.*\n|\s)*[^\s{\"][^{\"\n]*?([,;]? |[,;\t])\{(?:'.*)?\}\s*$"
 
 _BY_SUFFIX = {".graphml": "GraphML", ".gexf": "GEXF", ".gml": "GML", ".xml": "XML", ".json": NODE_LINK}
 # Plain edge lists go by the same suffixes as these.

@@ -73,7 +73,8 @@ def _edge_list(text: str) -> Frames:
     separator = re.findall(formats.FIRST_LINK, text, re.MULTILINE)[0]
     text = re.sub(r"(?<=: )np\.\w+\(([^()]*)\)", r"\1", text)  # as NumPy 2 prints its numbers
     lines = [line.strip() for line in text.split("\n") if line.strip() and not re.fullmatch("#.*[^}]|#", line.strip())]
-    graph = nx.parse_edgelist(lines, comments=None, delimiter=separator, create_using=nx.MultiDiGraph)
+    lines = [line.replace(separator, "\t", 2) for line in lines]
+    graph = nx.parse_edgelist(lines, comments=None, delimiter="\t", create_using=nx.MultiDiGraph)
     if graph.number_of_edges() != len(lines):
         raise ValueError("some of its lines are not links")
     return None, _frames(graph, [])[1]

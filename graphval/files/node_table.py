@@ -142,7 +142,7 @@ def _warn_of_classes(cells: Cells, name: str, written: Any, values: Any) -> None
     warn_of_lookalikes(texts := distinct.to_pylist())
     if gaps := [text for text in texts if _NO_CLASS.fullmatch(text)]:
         log.warning(
-            "Warning: `%s` holds %s, which may mean unknown. If it is the class, give the task --unknown %s.",
+            "Warning: `%s` holds %s, which may mean unknown. If so, empty those cells, or predict with --unknown %s.",
             name,
             some(gaps),
             shlex.quote(gaps[0]),

@@ -77,7 +77,8 @@ def read_opening(path: Path) -> str:
     with suppress(InputError, *_UNREADABLE):
         if path.is_file():
             with _OPENERS.get(path.suffix.lower(), io.FileIO)(path) as file:
-                return str(file.read(_OPENING), "ascii", "ignore").replace("\0", "")
+                start = file.read(_OPENING).lstrip(b"\xef\xbb\xbf\xff\xfe")  # any byte-order mark
+            return str(start, "ascii", "replace").replace("\0", "").replace("\r", "\n")
     return ""
 
 

@@ -78,7 +78,7 @@ def test_admin_roles_stand_beside_columns_of_the_same_name(read):
 def test_apocs_one_table_holds_nodes_and_links(read):
     text = '"_id","_labels","id","x","_start","_end","_type","x"\n"0",":A","1","a",,,,\n"1",":A","0","",,,,\n'
     nodes, links = read("csv", text + ',,,,"0","1","PAYS","2.5"\n')
-    assert nodes == {"1": {"_id": 0, "node_label": ":A", "x": "a"}, "0": {"_id": 1, "node_label": ":A"}}
+    assert nodes == {"1": {"_id": 0, "_labels": ":A", "x": "a"}, "0": {"_id": 1, "_labels": ":A"}}
     assert links == [("1", "0", {"x": 2.5})]
     assert read("csv", None, text) == (nodes, [])
 
@@ -153,14 +153,14 @@ def test_graphml_as_apoc_and_yed_write_it(read):
     assert (list(nodes), nodes["b"], links) == (["a", "b"], {"kind": "ham"}, [("a", "b", {"kind": "ham"})])
 
 
-@pytest.mark.parametrize("separator", " ,\t")
+@pytest.mark.parametrize("separator", [" ", ",", "\t", ", "])
 def test_networkx_edge_lists_and_node_link_json(read, separator):
-    links = [("a", "b", {"weight": np.float64(2.5), "kind": "by card"}), ("a", "b", {}), ("#c", "a", {"weight": 4})]
+    links = [("é", "b", {"weight": np.float64(2.5), "kind": "by card"}), ("é", "b", {}), ("#c", "é", {"weight": 4})]
     graph = nx.MultiDiGraph(links)
-    text = "# made today\r\n" + "\r\n".join(nx.generate_edgelist(graph, separator))
+    text = "\ufeff# made today\r\n" + "\r\n".join(nx.generate_edgelist(graph, separator))
     assert read("txt.gz", None, gzip.compress(text.encode()))[1] == links
-    assert read("txt", "id,x\na,1\nb,2\n#c,3\n", text)[1] == links
-    assert read("json", json.dumps(nx.node_link_data(graph))) == ({"a": {}, "b": {}, "#c": {}}, links)
+    assert read("txt", "id,x\né,1\nb,2\n#c,3\n", text)[1] == links
+    assert read("json", json.dumps(nx.node_link_data(graph))) == ({"é": {}, "b": {}, "#c": {}}, links)
 
 
 def test_pajek_keeps_namesakes_directions_and_every_section(read):

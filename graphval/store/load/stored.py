@@ -40,7 +40,7 @@ class Stored:
         return [(as_texts(block["ids"]), as_texts(block["keys"])) for block in blocks if block["ids"]]
 
     def additions(self, keys: list[str]) -> Iterator[Row]:
-        return self._in_blocks("additions", {}, _SOURCES_A_READ, keys=keys)
+        return self._in_blocks("additions", {}, _NODES_A_READ, keys=keys)
 
     def link_properties(self, kind: str, number: int) -> dict[str, int]:
         return {row["name"]: row["links"] for row in self._read("link_properties", {"type": kind}, number=number)}
