@@ -22,6 +22,7 @@ from graphval.files.numbers import (
     written_with,
 )
 from graphval.files.tables import Cells
+from graphval.files.values import storable, trimmed, type_of, with_gaps, without
 
 TYPES = ("text", "integer", "number", "boolean", "tokens", "vector")
 
@@ -29,33 +30,6 @@ GAP = r"(?i:na|n/a|nan|null|none|\\N|\?|-|#N/A|#[A-Z/0]+[!?])"
 _BOOLEAN = r"(?i:true|false)"
 _WITH_UNIT = r"[-+]?[$€£¥] ?[0-9][0-9.,]*|[-+]?[0-9][0-9.,]*(?:[ \xa0]?[%$€£¥]|[ \xa0]\pL{1,4})"
 _LOCAL_DATE = r"(?:[0-9]{1,2}[-/. ](?:[0-9]{1,2}|\pL{3})[-/. ][0-9]{4}|[0-9]{4}/[0-9]{1,2}/[0-9]{1,2})(?: .*)?"
-
-
-def type_of(column: Any) -> str:
-    """The name that users see for the type of a finished column."""
-    kind = column.type
-    if column.null_count == len(column):
-        return "empty"
-    if pa.types.is_large_list(kind):
-        return "tokens" if pa.types.is_large_string(kind.value_type) else "vector"
-    return {pa.int64(): "integer", pa.float64(): "number", pa.bool_(): "boolean", pa.large_string(): "text"}.get(
-        kind, "time"
-    )
-
-
-def with_gaps(text: Any) -> Any:
-    return _without(text, pc.equal(text, ""))
-
-
-def trimmed(text: Any) -> Any:
-    """Cells without the space around them, and gaps for those that are empty."""
-    padded = any(not pc.utf8_trim_whitespace(part).equals(part) for part in text.chunks)
-    return with_gaps(pc.utf8_trim_whitespace(text) if padded else text)
-
-
-def _without(text: Any, gaps: Any) -> Any:
-    """A column can take hundreds of megabytes, so it is copied only if it changes."""
-    return pc.if_else(gaps, None, text) if pc.any(gaps).as_py() else text
 
 
 def typed_columns(cells: Cells, columns: Mapping[str, Any], declared: Mapping[str, str], decimal: str | None) -> Any:
@@ -91,11 +65,11 @@ class _Column:
         if not declared and all_match(text, '(?s:".*")|null') and not all_match(text, "null"):
             what = "is read as Neo4j Browser exports it: without its quote marks, and with `null` as empty"
             self._warn(text.is_valid(), f"{what}. To keep them, {self._as('text')}.")
-            return with_gaps(pc.utf8_slice_codeunits(_without(text, pc.equal(text, "null")), 1, -1))
+            return with_gaps(pc.utf8_slice_codeunits(without(text, pc.equal(text, "null")), 1, -1))
         if not declared and (plain := plain_numbers(text, point=decimal == ".")) is not None:
             return plain
         gaps = matches(text, GAP)
-        rest = _without(text, gaps)
+        rest = without(text, gaps)
         values = self._scalars(rest, declared, decimal) if rest.null_count < len(rest) or declared else None
         if values is None:
             values = as_list(rest)
@@ -176,27 +150,3 @@ class _Column:
 
     def _as(self, kind: str) -> str:
         return f"give --column-type {self.name}={kind}"
-
-
-def storable(column: Any) -> Any:
-    """A typed column in the nearest type that Neo4j has. NaN and empty text become gaps."""
-    kind, is_ = column.type, pa.types
-    if is_.is_dictionary(kind):
-        return storable(column.cast(kind.value_type))
-    if is_.is_list(kind) or is_.is_large_list(kind) or is_.is_fixed_size_list(kind):
-        items = pc.list_flatten(column)
-        if items.null_count or is_.is_nested(items.type):
-            raise TypeError("Neo4j's lists hold no gaps and no lists")
-        return column.cast(pa.large_list(storable(items).type))
-    if is_.is_integer(kind):
-        return column.cast(pa.int64())
-    if is_.is_floating(kind) or is_.is_decimal(kind):
-        numbers = column.cast(pa.float64())
-        return pc.if_else(pc.is_nan(numbers), None, numbers)
-    if is_.is_string(kind) or is_.is_large_string(kind) or is_.is_string_view(kind) or is_.is_null(kind):
-        return with_gaps(column.cast(pa.large_string()))
-    if is_.is_timestamp(kind):
-        return column.cast(pa.timestamp("us", kind.tz and "UTC"), safe=False)
-    if is_.is_boolean(kind) or is_.is_date(kind):
-        return column
-    raise TypeError("a property holds text, numbers, booleans, dates or lists of them")

@@ -14,13 +14,14 @@ import pyarrow.compute as pc
 from graphval.base.errors import InputError, some, suggest
 from graphval.base.progress import log
 from graphval.files.apoc import is_apoc
-from graphval.files.columns import GAP, type_of
+from graphval.files.columns import GAP
 from graphval.files.headers import find_key, headed, heading
 from graphval.files.lists import as_vector
 from graphval.files.numbers import PLAIN, to_integers
 from graphval.files.opening import format_of
 from graphval.files.sources import Reading, Source, cells_of, first_row, given_names, keys_of, properties_of
 from graphval.files.tables import Cells
+from graphval.files.values import type_of
 from graphval.network.classes import MAX_CLASSES, warn_of_lookalikes
 
 _NO_CLASS = re.compile(GAP)

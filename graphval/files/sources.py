@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 
 from graphval.base.errors import InputError, require_choice, some
 from graphval.base.progress import log
-from graphval.files.columns import GAP, TYPES, storable, trimmed, typed_columns
+from graphval.files.columns import GAP, TYPES, typed_columns
 from graphval.files.headers import Heading
 from graphval.files.layout import IsHeader, folded
 from graphval.files.numbers import matches
 from graphval.files.opening import format_of
 from graphval.files.tables import Cells, read_cells, read_parquet
+from graphval.files.values import storable, trimmed
 
 Source: TypeAlias = "str | Path | pd.DataFrame"
 

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from graphval.files.columns import type_of
 from graphval.files.tables import Cells
+from graphval.files.values import type_of
 
 _COLUMNS_SHOWN = 30
 
