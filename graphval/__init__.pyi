@@ -1,4 +1,4 @@
-from .audits.fixed import Audit as Audit
+from .audits.audit import Audit as Audit
 from .base.errors import DatabaseError as DatabaseError, GraphvalError as GraphvalError, InputError as InputError
 from .classifiers.checks import check_classifier as check_classifier
 from .classifiers.protocol import Inference as Inference

@@ -7,9 +7,12 @@ ORDER BY run.started_at DESC LIMIT 30
 RETURN run.id AS run, run.kind AS kind,
   CASE WHEN run.status <> 'complete' THEN 'unfinished'
        WHEN run.kind <> 'validate' THEN 'no bound'
+       WHEN run.withdrawn IS NOT NULL THEN 'withdrawn'
        WHEN NOT run.guaranteed THEN 'estimate only'
-       WHEN run.vacuous THEN 'vacuous'
+       WHEN run.vacuous THEN 'says nothing'
        WHEN NOT run.limits_met THEN 'over a limit'
+       WHEN run.basis = 'assumed' OR run.basis IS NULL AND run.method <> 'audit' AND run.design = 'uniform'
+         THEN 'if labels are random'
        ELSE 'guaranteed' END AS outcome,
   CASE WHEN holds THEN run.max_errors END AS max_errors,
   run.working AS predictions,

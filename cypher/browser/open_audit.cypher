@@ -1,7 +1,8 @@
 // The open audit
 // Keys only: a node itself would show its prediction, and sway whoever answers.
-MATCH (audit:GraphvalAudit {status: 'open'})
-WHERE audit.node_label IN keys({ {{ label }}: 1 }) AND audit.target IN keys({ {{ target }}: 1 })
+MATCH (audit:GraphvalAudit)
+WHERE audit.status IN ['open', 'standing']
+  AND audit.node_label IN keys({ {{ label }}: 1 }) AND audit.target IN keys({ {{ target }}: 1 })
 WITH audit ORDER BY audit.started_at DESC LIMIT 1
 MATCH (n:{{ label }})
 WHERE n.{{ gv.audit }} = audit.id

@@ -2,5 +2,5 @@
 UNWIND $ids AS wanted
 MATCH (n)
 WHERE id(n) = wanted
-WITH n WHERE n:{{ label }} AND (n.{{ run }} IS NULL OR NOT n.{{ run }} IN $kept)
+WITH n WHERE n:{{ label }} AND coalesce(n.{{ run }} IN $runs, false) = $listed
 REMOVE {% for name in properties %}n.{{ name }}{% if not loop.last %}, {% endif %}{% endfor %}{% for mark in marks %}, n:{{ mark }}{% endfor +%}

@@ -1,34 +1,45 @@
-"""Matching what auditors wrote to the nodes that they were asked about, without guessing."""
+"""What auditors wrote: read from a sheet or a table, and matched to the nodes asked about without guessing."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from graphval.base.arrays import Array, Ints
+from graphval.base.arrays import Array
 from graphval.base.errors import InputError, suggest
 from graphval.files.tables import read_table
 from graphval.files.writing import unprotect
-from graphval.network.classes import UNKNOWN, Classes, as_text, like, plain
-from graphval.network.task import as_tuple
+from graphval.network.classes import Class, Classes, as_text, plain
+
+Given: TypeAlias = "str | Path | Mapping[Any, Any] | pd.Series | pd.DataFrame"
+
+_WHO = ("by", "answered_by", "answered by", "who", "auditor", "reviewer")
+
+
+class Answer(NamedTuple):
+    """One line of an audit's log, which only ever grows."""
+
+    key: str | int
+    answer: Class
+    at: str
+    by: str | None = None
+    source: str | None = None  # the sheet or the property
+    corrects: Class | None = None  # the answer that stood before
 
 
 def read_answers(
-    answers: "Mapping[Any, Any] | pd.Series | pd.DataFrame", asked: Array, classes: Classes, added: Any
-) -> tuple[Classes, Ints]:
-    """`classes` with the `added` ones after them, and each asked node's answer as a position in that list."""
-    if isinstance(answers, pd.DataFrame):
-        if not {"key", "answer"} <= set(answers.columns):
-            raise InputError("The answers need the columns `key` and `answer`, as the audit's sheet has them.")
-        answers = pd.Series(answers["answer"].to_numpy(object), index=answers["key"].to_numpy(object))
-    classes = tuple(dict.fromkeys((*classes, *like(as_tuple(added), classes))))
-    keys, names = _Matcher(asked.tolist()), _Matcher(classes, fold_case=True)
-    codes = np.full(len(asked), UNKNOWN, dtype=np.int32)
-    for key, answer in answers.items():
-        if answer is None or answer is pd.NA or answer != answer or not str(answer).strip():
+    given: Given, asked: Array, classes: Classes, encoding: str | None = None
+) -> dict[str | int, tuple[Class, str | None]]:
+    """Each answer that is filled in, with who gave it if that is said, by key."""
+    wanted = asked.tolist()
+    shown = written_keys(asked).tolist() if isinstance(given, str | Path) else wanted
+    keys, names = _Matcher(shown), _Matcher(classes, fold_case=True)
+    found: dict[str | int, tuple[Class, str | None]] = {}
+    for key, answer, who in _rows(given, set(map(str, (*wanted, *classes))), encoding):
+        if _is_blank(answer):
             continue
         if (node := keys.find(key)) is None:
             raise InputError(
@@ -40,10 +51,34 @@ def read_answers(
                 f"The answer for `{key}` is `{answer}`, which is not a class.{suggest(answer, map(as_text, classes))} "
                 "Correct it, leave it empty, or add a new class with --class."
             )
-        if codes[node] not in (UNKNOWN, code):
+        row = classes[code], None if _is_blank(who) else str(who).strip()
+        if found.setdefault(wanted[node], row)[0] != row[0]:
             raise InputError(f"`{key}` has two different answers. Keep one.")
-        codes[node] = code
-    return classes, codes
+    return found
+
+
+def written_keys(keys: Array) -> Array:
+    """The keys as a sheet shows them. Text that a whole-number key also spells is quoted, to tell the two apart."""
+    if keys.dtype != object or not (numbers := {str(key) for key in keys if not isinstance(key, str)}):
+        return keys
+    return np.array([f'"{key}"' if key in numbers else key for key in keys], dtype=object)
+
+
+def _rows(given: Given, known: Collection[str], encoding: str | None) -> Iterator[tuple[Any, Any, Any]]:
+    if isinstance(given, str | Path):
+        table = read_table(Path(given), ("key", "answer"), encoding=encoding, trim=False)
+        # A known key or class is never mistaken for a protected formula.
+        given = table.map(lambda cell: cell if cell in known and unprotect(cell) not in known else unprotect(cell))
+    if not isinstance(given, pd.DataFrame):
+        return ((key, answer, None) for key, answer in given.items())
+    if not {"key", "answer"} <= set(given.columns):
+        raise InputError("The answers need the columns `key` and `answer`, as the audit's sheet has them.")
+    who = [given[name] for name in given.columns if str(name).strip().casefold() in _WHO] or [[None] * len(given)]
+    return zip(given["key"].tolist(), given["answer"].tolist(), who[0], strict=True)
+
+
+def _is_blank(cell: Any) -> bool:
+    return cell is None or cell is pd.NA or cell != cell or not str(cell).strip()
 
 
 class _Matcher:
@@ -66,15 +101,3 @@ class _Matcher:
         value = plain(value)
         loose = re.sub(r"^0*(\d+)(\.0+)?$", r"\1", as_text(value).strip())  # 007 and 7.0 are both 7
         return (type(value), value), as_text(value), loose.casefold() if self._fold_case else loose
-
-
-def read_sheet(path: Path, known: Collection[str], encoding: str | None = None) -> "pd.Series":
-    """Answers by key, as text. A `known` key or class is never mistaken for a protected formula."""
-    table = read_table(path, ("key", "answer"), encoding=encoding, trim=False)
-
-    def as_written(cell: str) -> str:
-        return cell if cell in known and unprotect(cell) not in known else unprotect(cell)
-
-    return pd.Series(
-        table["answer"].map(as_written).to_numpy(object), index=table["key"].map(as_written).to_numpy(object)
-    )

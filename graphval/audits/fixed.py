@@ -1,164 +1,177 @@
-"""Audits: people label a random sample of frozen predictions, which needs no assumption about the training labels."""
+"""A fixed audit: one sample, of a size set beforehand. Proof: docs/audits.md#fixed-audits."""
 
 import secrets
 from bisect import bisect_left
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from graphval.audits.answers import read_answers, read_sheet
+from graphval.audits.answers import Given
+from graphval.audits.audit import Audit, Followed, Tonight
+from graphval.audits.carry import carry_forward
+from graphval.audits.frozen import Frozen
 from graphval.audits.options import Drawing
 from graphval.base.arrays import Array, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id, now
 from graphval.base.randomness import stream
-from graphval.bounds.losses import Loss, losses_of
 from graphval.bounds.statements import Statement, divide, figures
 from graphval.bounds.strata import Sample, draw_from_strata
 from graphval.bounds.tail import most_marked
-from graphval.network.classes import UNKNOWN, Class, Classes, find_class, merged, recode
-from graphval.network.task import Task
+from graphval.network.classes import Class, as_text, find_class, merged
 
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Frozen:
-    """Predictions for working nodes, from a run or from another tool's `property`."""
-
-    keys: Array
-    classes: Classes
-    predicted: Ints  # -1 where another tool gave none, which is always wrong
-    positive: Class | None = None
-    top: Mask | None = None  # the flags, where they are the top K and not the predicted class
-    task: Task | None = None
-    run_id: str | None = None
-    property: str | None = None
-
-    def losses(self, positive: Class | None) -> dict[str, Loss]:
-        code = None if positive is None else self.classes.index(positive)
-        flags = self.top if self.top is not None and positive == self.positive else self.predicted == code
-        return losses_of(np.ones(len(self.keys), dtype=bool), self.predicted, flags, code)
-
-    def knowing(self, classes: Classes) -> "Frozen":
-        """The same predictions, as positions in a longer list of classes."""
-        return replace(self, classes=classes, predicted=recode(self.predicted, self.classes, classes))
+_PER_CLASS = ("max_false_alarms", "max_misses")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Audit:
-    """A sample of frozen predictions and, once closed, its answers. The keys of `to_dict` are attributes."""
-
-    audit_id: str
-    drawn_at: str
-    seed: int
+class FixedAudit(Audit):
     stratified: bool
-    delta: float
-    positive: Class | None
-    frozen: Frozen
-    asked: Ints  # positions in the frozen predictions, in the sheet's order
-    _answers: Ints | None = None  # a class for each node asked about, or -1
-
-    def __repr__(self) -> str:
-        return f"<Audit {self.audit_id}: {len(self.asked):,} of {len(self.frozen.keys):,} predictions, {self.status}>"
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in (facts := self.to_dict()):
-            raise AttributeError(f"An audit has no `{name}`. Its bounds exist once it is closed.")
-        return facts[name]
+    drawn: Ints  # positions in the frozen predictions, in the sheet's order
+    closed: bool = False
+    about: Class | None = None  # the class that it was closed with, if that is not the one named at the draw
+    edition: int = 2  # one drawn under format 1 has spent its delta on that format's statements, and keeps them
 
     @property
     def status(self) -> str:
-        return "open" if self._answers is None else "closed"
+        return "closed" if self.closed else "open"
+
+    @property
+    def asked(self) -> Array:
+        return self.frozen.keys[self.drawn]
 
     @property
     def sheet(self) -> "pd.DataFrame":
-        """The keys to label, in random order, with an empty `answer`. It does not show the predictions."""
-        return pd.DataFrame({"key": self.frozen.keys[self.asked], "answer": ""})
+        """All the keys to label, in random order, with an empty `answer`. It does not show the predictions."""
+        return pd.DataFrame({"key": self.asked, "answer": ""})
+
+    def answer(self, answers: Given, **how: Any) -> Self:
+        return replace(super().answer(answers, **how), closed=True)
 
     def close(
-        self,
-        answers: "str | Path | Mapping[Any, Any] | pd.Series | pd.DataFrame",
-        *,
-        positive: Class | None = None,
-        classes: Any = (),
-        encoding: str | None = None,
-    ) -> "Audit":
-        """This audit with its answers: a filled-in sheet or its file, or classes by key.
+        self, answers: Given, *, positive: Class | None = None, classes: Any = (), encoding: str | None = None
+    ) -> Self:
+        """As `answer`. An unanswered node counts as wrong. `positive` asks about another class than the draw did."""
+        return self.answer(answers, classes=classes, encoding=encoding).asking(positive)
 
-        An unanswered node counts as wrong. `classes` adds classes that the predictions did not know.
-        """
-        asked = self.frozen.keys[self.asked]
-        if isinstance(answers, str | Path):
-            answers = read_sheet(Path(answers), set(map(str, (*asked, *self.frozen.classes))), encoding)
-        known, codes = read_answers(answers, asked, self.frozen.classes, classes)
-        every = merged(known)
-        positive = self.positive if positive is None else every[find_class(positive, every, "--positive")]
-        return replace(self, positive=positive, frozen=self.frozen.knowing(every), _answers=recode(codes, known, every))
+    def asking(self, positive: Class | None) -> Self:
+        classes = self.frozen.classes
+        return self if positive is None else replace(self, about=classes[find_class(positive, classes, "--positive")])
+
+    def joined(self, stored: Self) -> Self:
+        return replace(super().joined(stored), closed=self.closed or stored.closed)
+
+    def delta_for(self, asked: float) -> float:
+        return asked / self.spread_over
 
     def to_dict(self) -> dict[str, Any]:
-        frozen, w = self.frozen, len(self.frozen.keys)
-        facts = {name: value for name, value in vars(self).items() if name not in ("frozen", "asked", "_answers")}
-        facts |= {
-            "seed": str(self.seed),
-            "status": self.status,
-            "run_id": frozen.run_id,
-            "predictions": frozen.property,
-        }
-        facts |= {"working": w, "size": len(self.asked), "classes": list(frozen.classes)}
-        if self._answers is None:
+        positive = self.positive if self.about is None else self.about
+        facts = super().to_dict() | {"stratified": self.stratified, "positive": positive}
+        if not self.closed:
             return facts
-        sample, unanswered = self._sample(), int((self._answers == UNKNOWN).sum())
-        wrong = sample.drawn & frozen.losses(None)["max_errors"].possible(self.truth())
-        facts |= {"unanswered": unanswered, "errors": int(wrong.sum()) - unanswered, "guaranteed": True}
-        facts |= {"estimated_error_rate": (int(wrong.sum()) + (sample.estimate(wrong) or 0)) / w}
-        statements = self.statements(self.delta, self.positive)
-        return facts | figures(statements, self.delta) | ({"flagged": statements[1].of} if statements[1:] else {})
+        sample, errors = self._sample(), self.frozen.losses(None)["max_errors"]
+        wrong = sample.drawn & errors.possible(self._truth())
+        statements = self.statements(self.delta, positive)
+        return facts | {
+            **figures(statements, self.delta),
+            **({} if positive is None else {"flagged": statements[1].of}),
+            "errors": int(errors.known(self._truth()).sum()),
+            "guaranteed": True,
+            "estimated_error_rate": (int(wrong.sum()) + (sample.estimate(wrong) or 0)) / len(wrong),
+            "warnings": self._singly(positive),
+        }
 
-    def _sample(self) -> Sample:
-        drawn = np.zeros(len(self.frozen.keys), dtype=bool)
-        drawn[self.asked] = True
-        return Sample(strata=_strata(self.frozen, self.stratified), drawn=drawn, rest=~drawn, pool=False)
-
-    def truth(self) -> Ints:
-        """The answer for each frozen prediction, or -1."""
-        truth = np.full(len(self.frozen.keys), UNKNOWN)
-        truth[self.asked] = UNKNOWN if self._answers is None else self._answers
-        return truth
+    def most(self) -> list[Statement]:
+        return self.statements(self.delta, self.positive)
 
     def statements(self, delta: float, positive: Class | None) -> list[Statement]:
         """Each loss is at most the rows that count or are unanswered, plus the most that the other nodes can hold."""
-        sample, losses, statements = self._sample(), self.frozen.losses(positive), []
-        for name, share in divide(delta, losses).items():
-            marked = losses[name].possible(self.truth()) & sample.drawn
-            most = int(marked.sum()) + sample.most_marked(marked, share, losses[name].among)
-            statements.append(losses[name].statement(name, most, share))
-        return statements
+        sample, truth, losses = self._sample(), self._truth(), self.frozen.losses(positive)
+        shares, most = self._shares(delta, positive), {}
+        for name, loss in losses.items():
+            if shares[name]:
+                marked = loss.possible(truth) & sample.drawn
+                most[name] = int(marked.sum()) + sample.most_marked(marked, shares[name], loss.among)
+        most.setdefault("max_errors", sum(most.get(name, 0) for name in _PER_CLASS))
+        return [loss.statement(name, most[name], shares[name]) for name, loss in losses.items()]
+
+    def least(self, level: float) -> dict[str, int]:
+        """The nodes of a loss, less the most that can be free of it. An unanswered row counts as free."""
+        sample, truth, least = self._sample(), self._truth(), {}
+        for name, loss in self.frozen.losses(self.frozen.positive).items():
+            free = sample.drawn & loss.among & ~loss.known(truth)
+            least[name] = int(loss.among.sum() - free.sum()) - sample.most_marked(free, level, loss.among)
+        return least
+
+    def follow(self, tonight: Tonight) -> Followed:
+        network = tonight.network
+        positive = network.classes[tonight.flagging.code] if tonight.flagging else None
+        wider = self if set(network.classes) <= set(self.frozen.classes) else self._widened(network.classes)
+        audited, facts = wider.statements(tonight.delta, positive), self.to_dict()
+        statements, counts = carry_forward(wider.frozen, wider._truth(), audited, tonight)
+        then = figures(audited, tonight.delta) | {"estimated_error_rate": facts["estimated_error_rate"]}
+        unmoved = not (counts["changed"] or counts["new"]) and network.working.sum() == facts["working"]
+        return Followed(
+            audit=self,
+            statements=statements,
+            detail={name: facts[name] for name in ("audit_id", "drawn_at", "size", "errors", "unanswered")}
+            | {f"audited_{name}": value for name, value in then.items() if not isinstance(value, list)}
+            | counts,
+            estimated_error_rate=facts["estimated_error_rate"] if unmoved else None,
+            warnings=self._singly(positive),
+        )
+
+    def _widened(self, classes: Any) -> Self:
+        return self.knowing(merged(self.frozen.classes, classes))
+
+    def _shares(self, delta: float, positive: Class | None) -> dict[str, float]:
+        """The classes that were not named at the draw divide one class's shares among them."""
+        frozen, named = self.frozen, positive == self.positive
+        shares = divide(delta, frozen.losses(positive), named and frozen.errors_follow(positive))
+        others = 1 if named else len(frozen.classes) - (self.positive is not None)
+        return {name: share / others if name in _PER_CLASS else share for name, share in shares.items()}
+
+    def _singly(self, positive: Class | None) -> list[str]:
+        if positive is None or positive == self.positive:
+            return []
+        drawn_for = "no class" if self.positive is None else f"`{as_text(self.positive)}`"
+        return [
+            f"The audit was drawn for {drawn_for}, so the figures for `{as_text(positive)}` hold singly: together with "
+            "those for any other class asked about later, but not together with the figures that it was drawn for."
+        ]
+
+    def _sample(self) -> Sample:
+        drawn: Mask = np.zeros(len(self.frozen.keys), dtype=bool)
+        drawn[self.drawn] = True
+        return Sample(strata=_strata(self.frozen, self.stratified), drawn=drawn, rest=~drawn, pool=False)
+
+    def _truth(self) -> Ints:
+        return self.answered(self.frozen.keys, self.frozen.classes)
 
 
-def draw_from(frozen: Frozen, drawing: Drawing) -> Audit:
-    positive = frozen.positive
+def draw_from(frozen: Frozen, drawing: Drawing) -> FixedAudit:
+    positive, delta = frozen.positive, drawing.delta / drawing.spread_over
     if drawing.positive is not None:
         positive = frozen.classes[find_class(drawing.positive, frozen.classes, "--positive")]
     strata = _strata(frozen, drawing.stratify)
-    counts, share = np.bincount(strata), divide(drawing.delta, frozen.losses(positive))["max_errors"]
+    counts, share = np.bincount(strata), divide(delta, frozen.losses(positive))["max_errors"]
     size = drawing.size or _size_for(counts, drawing.margin or 0, drawing.expected_error, share)
     if size > len(strata):
         raise InputError(f"--size is {size:,}, but there are only {len(strata):,} predictions. Ask for fewer.")
     seed = secrets.randbits(128) if drawing.seed is None else int(drawing.seed)
     rng = stream(seed, "audit")
     drawn = draw_from_strata(strata, np.ones(len(strata), dtype=bool), _allocate(size, counts), rng)
-    return Audit(
+    return FixedAudit(
         audit_id=new_id(),
         drawn_at=now(),
         seed=seed,
         stratified=drawing.stratify,
-        delta=drawing.delta,
+        delta=delta,
+        spread_over=drawing.spread_over,
         positive=positive,
         frozen=frozen,
-        asked=rng.permutation(np.flatnonzero(drawn)),
+        drawn=rng.permutation(np.flatnonzero(drawn)),
     )
 
 

@@ -10,12 +10,11 @@ _SHORTEST_TREND = timedelta(hours=12)
 _FURTHEST_FORECAST = timedelta(days=3650)
 
 
-def loosening(
-    audited: Mapping[str, Any], now: Mapping[str, Any], limits: Sequence[Mapping[str, Any]], detail: Mapping[str, Any]
-) -> dict[str, Any]:
+def loosening(now: Mapping[str, Any], limits: Sequence[Mapping[str, Any]], detail: Mapping[str, Any]) -> dict[str, Any]:
     """The room is the distance from the audit's figure to the nearest limit. With no limit, it is the audit's own
     sampling margin: once drift has doubled that, a new audit of the same size would halve the slack.
     """
+    audited = {name.removeprefix("audited_"): value for name, value in detail.items()}
     loosened = now["max_error_rate"] - audited["max_error_rate"]
     moves = [
         (abs(limit["limit"] - before), (limit["value"] - before) * (1 if limit["name"].startswith("max") else -1))

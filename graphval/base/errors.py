@@ -1,8 +1,11 @@
 """The errors that users are meant to read, each with the exit code that the command line gives it."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class GraphvalError(Exception):
@@ -21,6 +24,12 @@ class DatabaseError(GraphvalError):
     """The database is unreachable or refused us, or another run holds the task."""
 
     exit_code = 5
+
+
+class UnreadableAuditError(GraphvalError):
+    """A task has an audit that cannot be read, so nothing can be guaranteed."""
+
+    exit_code = 4
 
 
 def suggest(name: object, known: Iterable[object]) -> str:
@@ -59,6 +68,11 @@ def require_count(option: str, value: object, least: int) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{option} is {value}. Give a whole number of at least {least}.")
     return int(value)
+
+
+def printable(text: str) -> str:
+    """`text` with line breaks, escape codes and direction marks spelled out, so that a name cannot forge a line."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def describe(error: Exception) -> str:

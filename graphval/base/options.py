@@ -7,12 +7,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from graphval.base.errors import require_between, require_choice, require_count, suggest
+from graphval.base.errors import InputError, require_between, require_choice, require_count, suggest
 
 P = ParamSpec("P")
 T = TypeVar("T")
 S = TypeVar("S")
 R = TypeVar("R")
+
+_LEAST_CHANCE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,12 @@ def option(default: T, help: str | None, panel: str | None = None, **about: Any)
 
 share = functools.partial(require_between, low=0, high=1, closed=True)
 proper_share = functools.partial(require_between, low=0, high=1)
+
+
+def chance(flag: str, value: Any) -> None:
+    proper_share(flag, value)
+    if value < _LEAST_CHANCE:
+        raise InputError(f"{flag} is {value}, too small to compute with. Give {_LEAST_CHANCE:g} or more.")
 
 
 def at_least(least: int) -> Callable[[str, Any], object]:

@@ -7,10 +7,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from graphval.base.errors import printable
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+
+def _on_one_line(record: logging.LogRecord) -> bool:
+    record.msg, record.args = printable(record.getMessage()), ()
+    return True
+
+
 log = logging.getLogger("graphval")
+log.addFilter(_on_one_line)
 
 _NOTICEABLE_SECONDS = 1.0
 _display: "Progress | None" = None
@@ -32,7 +41,7 @@ def stage(description: str, total: float | None = None) -> Iterator[Callable[[fl
             log.info("%s: %.1f s", description, seconds)
         return
 
-    bar = display.add_task(description, total=total, visible=False)
+    bar = display.add_task(printable(description).replace("[", r"\["), total=total, visible=False)
 
     def reveal() -> None:
         display.update(bar, visible=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphval.base.arrays import Ints, Mask
-from graphval.bounds.statements import Statement
+from graphval.bounds.statements import GROUP, Statement
 from graphval.classifiers.protocol import Prediction
+from graphval.network.attributes import Attribute
 from graphval.network.snapshot import View
 
 
@@ -59,10 +60,22 @@ class Loss:
         return Statement(name=name, value=min(int(most), nodes), of=nodes, delta=delta)
 
 
-def losses_of(among: Mask, predicted: Ints, flags: Mask | None, positive: int | None) -> dict[str, Loss]:
+def losses_of(
+    among: Mask,
+    predicted: Ints,
+    flags: Mask | None,
+    positive: int | None,
+    accepted: Mask | None = None,
+    groups: Attribute | None = None,
+) -> dict[str, Loss]:
     """What is counted among some nodes, by the name that its bound has in results."""
     losses = {"max_errors": Loss(among, predicted)}
     if flags is not None and positive is not None:
         losses["max_false_alarms"] = Loss(among & flags, positive)
         losses["max_misses"] = Loss(among & ~flags, positive, if_equal=True)
+    if accepted is not None:
+        losses["max_accepted_errors"] = Loss(among & accepted, predicted)
+    if groups is not None:
+        for code in np.unique(groups.values[among]):
+            losses[GROUP + groups.names[code]] = Loss(among & (groups.values == code), predicted)
     return losses

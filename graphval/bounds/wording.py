@@ -28,10 +28,25 @@ def headline(facts: Facts) -> str:
     if "max_errors" not in facts:
         return f"Predicted the class of {facts['working']:,} nodes, with no bound on the errors."
     count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions ({at_most(facts['max_error_rate'])})"
+    if facts.get("withdrawn"):
+        return f"Withdrawn: there is no longer any guarantee on these {facts['working']:,} predictions."
     if not facts["guaranteed"]:
         return f"No guarantee: as an estimate only, up to {count} are wrong, and the true number may be higher."
+    sure = f"with {confidence(facts['delta'])} confidence"
+    if basis_of(facts) == "assumed":
+        scope = ", drawn inside a scope that was settled first," if "scope" in facts["assumption"] else ","
+        return f"If the labelled nodes are a random sample{scope} at most {count} are wrong, {sure}."
     assumption = facts.get("assumption", "the audit's answers are right")
-    return f"At most {count} are wrong, with {confidence(facts['delta'])} confidence, provided that {assumption}."
+    return f"At most {count} are wrong, {sure}, provided that {assumption}."
+
+
+def basis_of(facts: Facts) -> str | None:
+    """What a guarantee rests on. Format 1 did not say, and had no way to declare a uniform sample."""
+    if "basis" in facts or not facts.get("guaranteed"):
+        return facts.get("basis")
+    if facts.get("method", "audit") == "audit":
+        return "audit"
+    return "assumed" if facts["design"] == "uniform" and "sampler" not in facts["settings"] else "declared"
 
 
 def standout(check: Facts) -> str:

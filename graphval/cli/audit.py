@@ -1,18 +1,22 @@
-"""`graphval audit draw|close`."""
+"""`graphval audit start|draw|sheet|answer|close|extend|list`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from graphval.audits.options import Drawing
 from graphval.bounds.limits import Limits
-from graphval.cli import options as shared
 from graphval.cli.command import command
+from graphval.cli.options import AsJson, ConnectionOptions, Positive
 from graphval.cli.output import emit
 from graphval.cli.task_options import TaskOptions
 
 app = typer.Typer(help="Bound the errors by having people check a random sample.", no_args_is_help=True)
+
+AuditId = Annotated[str, typer.Argument(help="The audit's id, or `latest`.")]
+Sheet = Annotated[Path, typer.Option(metavar="SHEET", help="Where to save the CSV to fill in.")]
 
 
 @app.command()
@@ -20,53 +24,90 @@ app = typer.Typer(help="Bound the errors by having people check a random sample.
 def draw(
     task: TaskOptions,
     drawing: Drawing,
-    connection: shared.ConnectionOptions,
-    out: Annotated[Path, typer.Option(metavar="SHEET", help="Where to save the CSV to fill in.")],
+    connection: ConnectionOptions,
+    out: Sheet,
     run: Annotated[str | None, typer.Option(help="The run to audit: its id, or `latest`.")] = None,
     predictions: Annotated[
         str | None, typer.Option(metavar="PROPERTY", help="Audit another tool's predictions. Needs the task options.")
     ] = None,
-    as_json: shared.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Freeze predictions, and draw the sample for people to check."""
-    from graphval.report.terminal import say
-    from graphval.workflows.auditing import draw_stored
+    """Draw a fixed audit: one sample of one run's predictions, for people to check."""
+    from graphval.audits.fixed import draw_from
+    from graphval.report.audits import show_drawn
+    from graphval.workflows.auditing import begin
 
     where = task.task() if task.given or predictions is not None else None
     with connection.open() as db:
-        audit = draw_stored(db, run, predictions, where, out, drawing)
-
-    def show(facts: dict[str, Any]) -> None:
-        say(f"Audit {facts['audit_id']} asks about {facts['size']:,} of the {facts['working']:,} predictions.", "bold")
-        say(f"In {out}, fill in `answer` with each node's true class, without looking at the predictions. Then run:")
-        say(f"  graphval audit close {facts['audit_id']} --answers {out}")
-
-    emit(audit.to_dict(), as_json, show)
+        facts = begin(db, partial(draw_from, drawing=drawing), run, predictions, where, out)
+    emit(facts, as_json, partial(show_drawn, sheet=out))
 
 
 @app.command()
 @command
-def close(
-    audit: Annotated[str, typer.Argument(help="The audit's id, or `latest`.")],
+def sheet(audit: AuditId, connection: ConnectionOptions, out: Sheet, as_json: AsJson = False) -> None:
+    """Save the rows that are still unanswered."""
+    from graphval.report.audits import show_drawn
+    from graphval.workflows.auditing import save_sheet
+
+    with connection.open() as db:
+        emit(save_sheet(db, audit, out), as_json, partial(show_drawn, sheet=out))
+
+
+@app.command("close", help="The same as `answer`.")
+@app.command()
+@command
+def answer(
+    audit: AuditId,
     limits: Limits,
-    connection: shared.ConnectionOptions,
+    connection: ConnectionOptions,
     answers: Annotated[Path | None, typer.Option(metavar="SHEET", help="The filled-in sheet.")] = None,
     answers_property: Annotated[
         str | None, typer.Option(metavar="PROPERTY", help="Read the answers from the graph instead.")
     ] = None,
-    positive: shared.Positive = None,
+    positive: Positive = None,
     classes: Annotated[
         list[str] | None, typer.Option("--class", help="Accept an answer that is a new class. Repeatable.")
     ] = None,
     encoding: Annotated[str | None, typer.Option(help="The sheet's encoding, if it is not UTF-8.")] = None,
-    as_json: shared.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Take the answers, and bound the errors. Unanswered rows count as wrong; closing again replaces the answers."""
-    from graphval.report.terminal import show_audit
+    """Add answers, and bound the errors. Earlier answers are kept, and unanswered rows count as wrong."""
+    from graphval.report.audits import show_audit
+    from graphval.workflows import auditing
 
-    with connection.connect() as db:
-        facts = db.close_audit(
-            audit, answers, answers_property, positive=positive, classes=classes, encoding=encoding, **vars(limits)
+    with connection.open() as db:
+        facts = auditing.answer(
+            db, audit, answers, answers_property, limits, positive=positive, classes=classes, encoding=encoding
         )
     emit(facts, as_json, show_audit)
-    raise typer.Exit(0 if all(limit["met"] for limit in facts["limits"]) else 3)
+    raise typer.Exit(4 if not facts["guaranteed"] else 0 if all(limit["met"] for limit in facts["limits"]) else 3)
+
+
+@app.command()
+@command
+def extend(
+    audit: AuditId,
+    connection: ConnectionOptions,
+    size: Annotated[int, typer.Option(min=1, help="About how many more nodes to check.")],
+    out: Annotated[Path | None, typer.Option(metavar="SHEET", help="Where to save the new rows.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Tighten a standing audit by asking about more nodes. Its guarantee still holds on all nights together."""
+    from graphval.report.audits import show_drawn
+    from graphval.workflows import auditing
+
+    with connection.open() as db:
+        emit(auditing.extend(db, audit, size, out), as_json, partial(show_drawn, sheet=out))
+
+
+@app.command("list")
+@command
+def list_audits(task: TaskOptions, connection: ConnectionOptions, as_json: AsJson = False) -> None:
+    """The stored audits, newest first. --node-label, --target or --config narrows them."""
+    from graphval.report.audits import show_audits
+    from graphval.workflows import auditing
+
+    named = task.task() if task.config else task
+    with connection.open() as db:
+        emit({"audits": auditing.list_audits(db, named.node_label, named.target)}, as_json, show_audits)

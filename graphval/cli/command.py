@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from graphval.base import progress
-from graphval.base.errors import describe, exit_code
+from graphval.base.errors import describe, exit_code, printable
 from graphval.base.options import flag_of
 
 
@@ -64,7 +64,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         except Exception as error:
             if os.environ.get("GRAPHVAL_DEBUG"):
                 raise
-            print(f"Error: {describe(error)}", file=sys.stderr)
+            print(f"Error: {printable(describe(error))}", file=sys.stderr)
             raise typer.Exit(exit_code(error)) from error
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -19,10 +19,6 @@ Write = Annotated[bool, typer.Option("--write", help="Store the result in Neo4j.
 ClassifierName = Annotated[str, typer.Option(help=CLASSIFIERS, rich_help_panel="Classifier")]
 Positive = Annotated[str | None, typer.Option(help="The class of interest, such as fraud.")]
 Out = Annotated[Path | None, typer.Option(help="Save the predictions as CSV, TSV or Parquet.")]
-AddLabels = Annotated[
-    bool,
-    typer.Option("--add-labels", help="With --write: add a node label per predicted class, for Browser's colours."),
-]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run the fits on this Dask cluster, not on local cores.")
 ]

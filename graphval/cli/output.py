@@ -5,8 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphval.base.errors import InputError
-
 if TYPE_CHECKING:
     from graphval.predict.results import Classification
 
@@ -18,11 +16,8 @@ def emit(facts: dict[str, Any], as_json: bool, show: Callable[[dict[str, Any]], 
         show(facts)
 
 
-def check_outputs(out: Path | None, write: bool, **writing: bool) -> None:
+def check_outputs(out: Path | None, *_: bool) -> None:
     """Refuse before the work what would be refused after it."""
-    for name, given in writing.items():
-        if given and not write:
-            raise InputError(f"--{name.replace('_', '-')} does nothing without --write. Add --write, or leave it out.")
     if out is not None:
         from graphval.files.writing import check_writable
 

@@ -1,5 +1,6 @@
 """`graphval runs list|show|replay|clear`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -68,10 +69,19 @@ def replay(
 
 @app.command()
 @command
-def clear(task: TaskOptions, connection: ConnectionOptions, as_json: AsJson = False) -> None:
-    """Remove everything that graphval wrote for a task: predictions, runs, audits and their saved files."""
+def clear(
+    task: TaskOptions,
+    connection: ConnectionOptions,
+    answers_to: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Where to keep the audits' answers. Default: in GRAPHVAL_HOME."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove everything that graphval wrote for a task. People's answers are first saved as files."""
+    from graphval.report.history import show_cleared
+
     where = task.task()
     with connection.connect() as db:
-        cleared = db.clear(node_label=where.node_label, target=where.target)
-    text = "Removed {runs:,} runs, {audits:,} audits, and graphval's properties from {nodes:,} nodes."
-    emit(vars(cleared), as_json, lambda facts: print(text.format_map(facts)))
+        cleared = db.clear(node_label=where.node_label, target=where.target, answers_to=answers_to)
+    emit({name: value for name, value in vars(cleared).items() if value != ()}, as_json, show_cleared)

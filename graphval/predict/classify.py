@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from graphval.base.arrays import Mask
 from graphval.base.errors import InputError, some
 from graphval.base.ids import now
 from graphval.base.memory import require_memory
@@ -67,12 +68,13 @@ def describe(
     flagging: Flagging | None,
     model: Model | None,
     prediction: Prediction,
+    flags: Mask | None = None,
 ) -> dict[str, Any]:
     """The fields of a `Classification`."""
     working, count, seed = network.working, len(network.classes), int(settings.seed)
     labelled = np.bincount(network.codes[network.known], minlength=count)
     predicted = np.bincount(prediction.codes[working], minlength=count)
-    flags = flagging.flags(prediction, working, int(working.sum()), network.view(), seed) if flagging else None
+    flags = flags_of(network, prediction, flagging, seed) if flags is None else flags
     warnings = list(network.notes)
     if never := [as_text(value) for value, n in zip(network.classes, predicted, strict=True) if not n]:
         warnings.append(
@@ -111,6 +113,11 @@ def describe(
     }
 
 
+def flags_of(network: Network, prediction: Prediction, flagging: Flagging | None, seed: int) -> Mask | None:
+    working = network.working
+    return flagging.flags(prediction, working, int(working.sum()), network.view(), seed) if flagging else None
+
+
 def require_something_to_predict(network: Network, train_on: Network | None = None) -> None:
     _require_examples(network if train_on is None else train_on)
     if not network.working.any():
@@ -130,8 +137,8 @@ def _require_examples(network: Network) -> None:
     if len(network.classes) < 2:
         raise InputError(
             f"Every labelled node has the one class `{as_text(network.classes[0])}`, so there is nothing to tell it "
-            "from. Label nodes of the other classes too. If a random sample really found only this one, declare "
-            "all the classes with --class."
+            "from. Label nodes of the other classes too. If only this class is ever recorded, add "
+            f"--positives-only --positive {as_text(network.classes[0])}."
         )
 
 

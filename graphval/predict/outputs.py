@@ -38,6 +38,7 @@ class Output:
     present: Callable[[Run], object] = lambda run: True
     shown: bool = True  # as a column of `predictions` and of --out
     stored: bool = True  # as the property gv_TARGET_NAME
+    promise: bool = False  # whether it comes off the nodes when the guarantee is withdrawn
 
 
 def _rounded(probabilities: Floats) -> Floats:
@@ -82,7 +83,11 @@ OUTPUTS = (
     Output("flagged", lambda run: run.working(run.flags), _flagging),
     Output("evidence", _evidence, _flagging, stored=False),
     Output(
-        "error_bound", lambda run: run.facts["max_error_rate"], lambda run: run.facts.get("guaranteed"), shown=False
+        "error_bound",
+        lambda run: run.facts["max_error_rate"],
+        lambda run: run.facts.get("guaranteed"),
+        shown=False,
+        promise=True,
     ),
     Output("run", lambda run: run.facts["run_id"], shown=False),
 )

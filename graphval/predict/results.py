@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from graphval.audits.fixed import Audit
+from graphval.audits.audit import Audit
 from graphval.base.arrays import Mask
 from graphval.base.ids import new_id
-from graphval.bounds.wording import headline
+from graphval.bounds.wording import Facts, headline
 from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import Class
 from graphval.network.snapshot import Network
@@ -77,6 +77,8 @@ class Validation(Classification):
     max_error_rate: float
     estimated_error_rate: float | None
     guaranteed: bool
+    basis: str | None  # what the guarantee rests on: assumed, declared or audit
+    withdrawn: str | None = None  # why, if evidence from outside this run has taken its guarantee away
     assumption: str
     objection: str | None  # why there is no guarantee
     vacuous: bool
@@ -92,7 +94,15 @@ class Validation(Classification):
     min_precision: float | None = None
     min_recall: float | None = None
     audit: Audit | None = None  # to pass to the next run
+    _followed: Audit | None = None  # that audit, as it was before this run
 
     @property
     def exit_code(self) -> int:
         return 4 if not self.guaranteed else 0 if self.limits_met else 3
+
+
+def withdrawn(facts: Facts, reason: str) -> dict[str, Any]:
+    """The keys of a result that change when it loses its guarantee."""
+    limits = [limit | {"met": False} for limit in facts["limits"]]
+    lost = {"guaranteed": False, "basis": None, "withdrawn": reason, "objection": reason}
+    return lost | {"limits": limits, "limits_met": not limits}

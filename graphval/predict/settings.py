@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from graphval.base.errors import InputError
-from graphval.base.options import Checked, among, at_least, option, proper_share
+from graphval.base.options import Checked, among, at_least, chance, option, proper_share, share
 from graphval.bounds.limits import Limits
 
-_MODEL, _BOUND, _SEARCH = "Classifier", "Bound", "Worst likely assignment"
+_MODEL, _BOUND, _AUDIT, _SEARCH = "Classifier", "Bound", "Under an audit", "Worst likely assignment"
 
 
 def pairs(flag: str, texts: list[str] | None) -> dict[str, Any] | None:
@@ -81,7 +81,13 @@ class Classifying(Predicting):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Limits, Predicting):
-    delta: float = option(0.05, "The chance that the guarantee is wrong.", check=proper_share, another_try=False)
+    labels: str | None = option(
+        None,
+        "How the labelled nodes were picked: random, or chosen (leads, complaints, convenience).",
+        check=among("random", "chosen"),
+        another_try=False,
+    )
+    delta: float = option(0.05, "The chance that the guarantee is wrong.", check=chance, another_try=False)
     method: str = option("auto", "auto, holdout, worst-likely or audit.", _BOUND, another_try=False)  # as resolved
     holdout: float | None = option(
         None,
@@ -97,6 +103,27 @@ class Settings(Limits, Predicting):
         check=among("auto", "all-labels", "held-out"),
     )
     spread_over: int = option(1, "Share --delta among this many runs.", _BOUND, metavar="N", check=at_least(1))
+    declared_after: str | None = option(
+        None,
+        "The labels are a random sample, although this audit disproved an earlier guarantee.",
+        _AUDIT,
+        metavar="AUDIT",
+        another_try=False,
+    )
+    trust_answers: str | None = option(
+        None,
+        "Where stored labels conflict with this audit, its answers are right.",
+        _AUDIT,
+        metavar="AUDIT",
+        another_try=False,
+    )
+    learn_from_answers: bool = option(False, "Train on the audit's answers too. Your labels stay as they are.", _AUDIT)
+    change_margin: float = option(
+        0.2,
+        "Under a standing audit, change a prediction only if the new one is this much likelier.",
+        _AUDIT,
+        check=share,
+    )
     splits: int | None = option(None, "How many splits to rank (m).", _SEARCH, check=at_least(2))
     parts: int | None = option(None, "Cut the unlabelled nodes into parts (p).", _SEARCH, check=at_least(1))
     failed_parts: int = option(0, "How many parts may fail (k).", _SEARCH, check=at_least(0))
@@ -104,6 +131,8 @@ class Settings(Limits, Predicting):
     scheduler: str | None = option(None, "Fit on this Dask cluster.", _SEARCH, metavar="ADDRESS", recorded=False)
     sampler: Any = option(None, None)  # a function from a numpy Generator to the keys left unlabelled
     audit: Any = option(None, None, recorded=False)  # an Audit
+    _stored: bool = option(True, None, recorded=False)  # if not, a standing audit draws nothing
+    _objection: str | None = option(None, None, recorded=False)  # to the labels, from what the database knows
     _format: int = option(2, None, recorded=False)  # 1 to replay a run of that format with its own draw
 
     def __post_init__(self) -> None:

@@ -27,7 +27,9 @@ def validate_with(network: Network, settings: Settings) -> Validation:
     started_at, problem = now(), Problem(network, settings, *prepare(network, settings))
     method, reason = choose_method(problem)
     bounded, delta = method.bound(problem), float(method.delta(settings))
-    shared = describe(network, settings, problem.classifier, problem.flagging, bounded.model, bounded.prediction)
+    shared = describe(
+        network, settings, problem.classifier, problem.flagging, bounded.model, bounded.prediction, bounded.flags
+    )
     shared["warnings"] += bounded.warnings
     found = figures(bounded.statements, delta)
     verdicts = settings.judge(found, bounded.objection is None)
@@ -36,26 +38,32 @@ def validate_with(network: Network, settings: Settings) -> Validation:
     needed = labels_needed(
         bounded.estimated_error_rate or 0.5, USEFUL_SLACK, delta, settings.predict_with == "all-labels"
     )
+    within_reach = shared["labelled"] + shared["working"] // 2  # past that, it is simpler to label them all
     return Validation(
         **shared,
         **found,
+        run_id=problem.run_id,
         started_at=started_at,
         method=method.name,
         method_reason=reason,
         delta=delta,
         estimated_error_rate=bounded.estimated_error_rate,
         guaranteed=bounded.objection is None,
+        basis=method.basis(problem) if bounded.objection is None else None,
         assumption=method.assumption(problem),
         objection=bounded.objection,
         vacuous=vacuous,
-        labels_needed=needed if vacuous and method.rests_on_labels and needed > shared["labelled"] else None,
+        labels_needed=needed
+        if vacuous and method.rests_on_labels and shared["labelled"] < needed < within_reach
+        else None,
         design=network.design.kind,
         cohorts=_cohorts(network, bounded),
         check=asdict(bounded.check or problem.check),
         detail=bounded.detail,
         limits=verdicts,
         limits_met=all(verdict["met"] for verdict in verdicts),
-        audit=settings.audit,
+        audit=bounded.audit or settings.audit,
+        _followed=settings.audit,
     )
 
 

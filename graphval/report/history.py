@@ -1,6 +1,7 @@
 """Stored runs in the terminal."""
 
 from graphval.report import wording
+from graphval.report.page_verdict import OUTCOMES, state
 from graphval.report.terminal import say, show_pairs, show_result, show_table, show_warnings
 from graphval.report.wording import Facts
 
@@ -15,8 +16,8 @@ def show_runs(facts: Facts) -> None:
             "task": f":{run['node_label']} {run['target']}",
             "classifier": run.get("classifier"),
             "method": run.get("method"),
-            "errors_up_to": wording.at_most(run["max_error_rate"]) if "max_error_rate" in run else None,
-            "outcome": _outcome(run),
+            "errors_up_to": wording.at_most(run["max_error_rate"]) if run.get("guaranteed") else None,
+            "outcome": OUTCOMES.get(state(run), "complete"),
         }
         for run in facts["runs"]
     ]
@@ -36,9 +37,7 @@ def show_run(facts: Facts) -> None:
     show_table(rows, most=len(rows))
 
 
-def _outcome(run: Facts) -> str:
-    if run["status"] != "complete":
-        return "unfinished"
-    if run["kind"] != "validate":
-        return "complete"
-    return "estimate only" if not run["guaranteed"] else "guaranteed" if run["limits_met"] else "over a limit"
+def show_cleared(facts: Facts) -> None:
+    say("Removed {runs:,} runs, {audits:,} audits, and graphval's properties from {nodes:,} nodes.".format_map(facts))
+    for path in facts.get("answers", ()):
+        say(f"The answers of an audit are kept in {path}")

@@ -47,13 +47,14 @@ def figure(run: Facts, name: str) -> Figure:
     worst = {"max_error": 1, "max_false_alarms": run["flagged"], "max_misses": run["working"] - (run["flagged"] or 0)}
     empty = value == worst.get(name, 0)
     state = page_verdict.state(run)
+    state = "estimate" if state == "withdrawn" else state
     if state != "estimate":
         if limit and not limit["met"]:
             state = "over"
         elif empty or (name == "max_error" and run["vacuous"]):
             state = "vacuous"
         else:
-            state = "met" if limit else "guaranteed"
+            state = "assumed" if wording.basis_of(run) == "assumed" else "met" if limit else "guaranteed"
     full = worst.get(name, 1) if limit is None or name.startswith("min") else 1.25 * max(value, limit["limit"])
     return Figure(
         name=name,

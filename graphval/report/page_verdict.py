@@ -6,6 +6,8 @@ from graphval.report.wording import Facts
 BADGES = {
     "met": "Guaranteed, within its limits",
     "guaranteed": "Guaranteed",
+    "assumed": "Holds only if the labels are random",
+    "withdrawn": "Guarantee withdrawn",
     "over": "Limit not met",
     "vacuous": "No useful guarantee",
     "estimate": "Estimate only",
@@ -13,6 +15,17 @@ BADGES = {
     "unbounded": "No guarantee",
     "leaky": "Leaky protocol",
     "scored": "Scores, not a guarantee",
+}
+# The same in a list of runs, as cypher/browser/latest_runs.cypher has them too.
+OUTCOMES = {
+    "met": "guaranteed",
+    "guaranteed": "guaranteed",
+    "assumed": "if labels are random",
+    "withdrawn": "withdrawn",
+    "over": "over a limit",
+    "vacuous": "says nothing",
+    "estimate": "estimate only",
+    "unfinished": "unfinished",
 }
 
 
@@ -25,10 +38,12 @@ def state(facts: Facts) -> str:
     if facts["kind"] != "validate":
         return "leaky" if facts.get("leaky_protocols") else "scored"
     if not facts["guaranteed"]:
-        return "estimate"
+        return "withdrawn" if facts.get("withdrawn") else "estimate"
     if facts["vacuous"]:
         return "vacuous"
-    return "over" if not facts["limits_met"] else "met" if facts["limits"] else "guaranteed"
+    if not facts["limits_met"]:
+        return "over"
+    return "assumed" if wording.basis_of(facts) == "assumed" else "met" if facts.get("limits") else "guaranteed"
 
 
 def sentence(facts: Facts) -> str:
@@ -47,6 +62,8 @@ def sentence(facts: Facts) -> str:
     if found == "unbounded":
         return f"{facts['working']:,} nodes were given a class, and nothing is promised about how many are wrong."
     count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions"
+    if found == "withdrawn":
+        return f"The guarantee on these {facts['working']:,} predictions has been withdrawn."
     if found == "estimate":
         return f"There is no guarantee on how many of the {facts['working']:,} predictions are wrong."
     if found == "vacuous":
@@ -55,4 +72,6 @@ def sentence(facts: Facts) -> str:
         missed = " and ".join(wording.LIMIT_NAMES[each["name"]].lower() for each in facts["limits"] if not each["met"])
         return f"The guarantee for these {facts['working']:,} predictions falls short of the limit set on {missed}."
     often = wording.confidence(facts["delta"])
+    if found == "assumed":
+        return f"If the labelled nodes are a random sample, at most {count} are wrong, at least {often} of the time."
     return f"At most {count} are wrong, a promise that holds at least {often} of the time."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.table import Column, Table
 
+from graphval.base.errors import printable
 from graphval.report import wording
 from graphval.report.wording import Facts
 
@@ -22,7 +23,8 @@ def console() -> Console:
 def say(text: str | None, style: str | None = None) -> None:
     """A paragraph on one line, so that logs can be searched."""
     if text:
-        console().print(text, style=style, soft_wrap=True)
+        lines = text.removeprefix("\n")
+        console().print("\n" * (lines != text) + printable(lines), style=style, soft_wrap=True)
 
 
 def show_pairs(pairs: Iterable[tuple[str, object]]) -> None:
@@ -31,14 +33,14 @@ def show_pairs(pairs: Iterable[tuple[str, object]]) -> None:
     grid.add_column(overflow="fold")
     for name, value in pairs:
         if value is not None:
-            grid.add_row(name, str(value))
+            grid.add_row(name, printable(str(value)))
     show(grid)
 
 
 def table_of(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     table = Table(*(Column(head, overflow="fold") for head in heads), box=None, header_style="dim", pad_edge=False)
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     return table
 
 
@@ -61,13 +63,11 @@ def show_result(facts: Facts) -> None:
     """A run of `classify` or `validate`."""
     validated = facts["kind"] == "validate"
     say(wording.headline(facts), "bold")
-    say(wording.per_class(facts))
+    say(wording.remedy(facts) if validated else None, "yellow")
+    show_statements(facts)
     if validated:
-        say(facts["objection"] and f"{facts['objection']} {wording.REMEDIES}", "yellow")
         say(wording.promise_over_runs(facts))
         say(wording.vacuity(facts), "yellow")
-        for limit in facts["limits"]:
-            say(wording.limit_verdict(limit, facts["guaranteed"]), "green" if limit["met"] else "red")
     estimate = facts.get("estimated_error_rate")
     network = "{nodes:,} nodes and {links:,} links; {labelled:,} labelled and {working:,} working".format_map(facts)
     unreached = f"{facts['unreached']:,} working nodes, which no evidence reached; they stay in every count"
@@ -79,6 +79,8 @@ def show_result(facts: Facts) -> None:
             ("Method", f"{facts['method']}, because {facts['method_reason']}" if validated else None),
             ("Bound", wording.derivation(facts) if validated else None),
             ("Audit", wording.audit_status(facts)),
+            ("Audited", " ".join(map(wording.audited, facts.get("audits", ()))) or None),
+            ("Delta", wording.division(facts)),
             ("Estimate", None if estimate is None else f"about {estimate:.1%} wrong"),
             ("Check", wording.check_summary(facts) if validated else None),
             ("Run", f"{facts['run_id']}, seed {facts['seed']}, network {facts['fingerprint']}"),
@@ -91,24 +93,11 @@ def show_result(facts: Facts) -> None:
         say("\n" + wording.write_summary(facts))
 
 
-def show_audit(facts: Facts) -> None:
-    """A closed audit."""
-    say(wording.headline(facts), "bold")
+def show_statements(facts: Facts) -> None:
+    """What a run or an audit states beside its errors, and how it stands to its limits."""
     say(wording.per_class(facts))
     for limit in facts.get("limits", ()):
-        say(wording.limit_verdict(limit, True), "green" if limit["met"] else "red")
-    source = f"run {facts['run_id']}" if facts["run_id"] else f"the property {facts['predictions']}"
-    unanswered = f"{facts['unanswered']:,}, which count as wrong. Answer them and close the audit again."
-    show_pairs(
-        [
-            ("Audit", f"{facts['audit_id']}, of the predictions of {source}"),
-            ("Sample", f"{facts['size']:,} nodes" + (", stratified" if facts["stratified"] else "")),
-            ("Wrong", f"{facts['errors']:,}"),
-            ("Unanswered", unanswered if facts["unanswered"] else None),
-            ("Estimate", f"about {facts['estimated_error_rate']:.1%} wrong"),
-            ("Next", "Later runs of this task carry this audit forward." if facts["run_id"] else None),
-        ]
-    )
+        say(wording.limit_verdict(limit, facts["guaranteed"]), "green" if limit["met"] else "red")
 
 
 def show_warnings(warnings: Sequence[str]) -> None:

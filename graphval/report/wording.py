@@ -8,15 +8,28 @@ from graphval.bounds.wording import (
     at_least as at_least,
     at_most as at_most,
     audit_of as audit_of,
+    basis_of as basis_of,
     confidence as confidence,
     headline as headline,
     standout as standout,
 )
 
-REMEDIES = (
-    "An audit gives a guarantee however the labels were chosen: run with --write, then `graphval audit draw`. "
-    "If you know how they were chosen, declare it with --cohort, --working-probability or --scope."
+_TO_AUDIT = (
+    "An audit gives a guarantee however the labels were chosen: run with --write, then "
+    "`graphval audit start --run latest --size 400 --out sheet.csv`."
 )
+_TO_DECLARE = (
+    "Nobody has said how they were picked, and no check can prove it. Declare it with --labels random or, if they came "
+    "from leads, complaints or convenience, with --labels chosen."
+)
+STATEMENT_NAMES = {
+    "max_errors": "errors",
+    "max_false_alarms": "false alarms",
+    "max_misses": "misses",
+    "max_accepted_errors": "accepted predictions",
+    "max_sets_missing": "sets of classes",
+    "max_missed_value": "missed value",
+}
 LIMIT_NAMES = {
     "max_error": "Error rate",
     "max_false_alarms": "False alarms",
@@ -30,13 +43,43 @@ def class_name(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def remedy(facts: Facts) -> str | None:
+    """Why a validation is no guarantee, or only a conditional one, and what to do about that."""
+    if facts["guaranteed"]:
+        return _TO_DECLARE if basis_of(facts) == "assumed" else None
+    if audit_of(facts) or facts.get("withdrawn"):
+        return str(facts["objection"])
+    designs = " If you know how they were sampled, declare it with --cohort, --working-probability or --scope."
+    suspected = facts["check"]["objects"] and facts["settings"].get("labels") != "chosen"
+    return f"{facts['objection']} {_TO_AUDIT}{designs * suspected}"
+
+
+def audited(audit: Facts) -> str:
+    """What an audit of a run has found."""
+    if "errors" not in audit:
+        return f"Audit {audit['audit_id']} has no answers yet."
+    return (
+        f"Audit {audit['audit_id']} found {audit['errors']:,} wrong in {audit['size'] - audit['unanswered']:,} answers."
+    )
+
+
+def division(facts: Facts) -> str | None:
+    """How delta is divided, if there are several statements."""
+    shares: dict[str, float] = {}
+    for each in facts.get("statements", ()):
+        name = STATEMENT_NAMES.get(each["name"], "the groups")
+        shares[name] = shares.get(name, 0) + each["delta"]
+    return ", ".join(f"{share:.2g} for {name}" for name, share in shares.items()) if len(shares) > 1 else None
+
+
 def per_class(facts: Facts) -> str | None:
     if facts.get("positive") is None:
         return None
     name = class_name(facts["positive"])
-    if facts.get("max_misses") is None:
+    if facts.get("max_misses") is None or facts.get("withdrawn"):
         return f"{facts['flagged']:,} nodes are flagged as {name}."
-    lead = "With the same confidence" if facts["guaranteed"] else "As estimates only"
+    lead = "On the same condition" if basis_of(facts) == "assumed" else "With the same confidence"
+    lead = lead if facts["guaranteed"] else "As estimates only"
     return (
         f"{lead}, at most {facts['max_false_alarms']:,} of the {facts['flagged']:,} nodes flagged as {name} are false "
         f"alarms, and at most {facts['max_misses']:,} are missed: precision is at least "
@@ -55,16 +98,18 @@ def promise_over_runs(facts: Facts) -> str | None:
 def vacuity(facts: Facts) -> str | None:
     if not facts.get("vacuous"):
         return None
-    lead = "This bound is vacuous: it promises no more than guessing at random would."
+    lead = "This bound says nothing: it promises no more than guessing at random would."
     if facts["labels_needed"]:
         return (
             f"{lead} About {facts['labels_needed']:,} randomly chosen labels, where there are {facts['labelled']:,}, "
             "would bring the sampling error down to 10 points."
         )
     if audit_of(facts):
-        return f"{lead} Draw a new, larger audit, and answer every row."
+        return f"{lead} Answer every row of the audit. If all are answered, it needs to be larger."
     if facts["working"] < 30:
-        return f"{lead} With so few working nodes no number of other labels helps much: label these {facts['working']}."
+        return f"{lead} With so few unlabelled nodes no other labels help much: label these {facts['working']}."
+    if facts["labelled"] < 100:
+        return f"{lead} A useful bound would need labels on most of a network this small."
     return f"{lead} More labels of the same kind would help little. Try another --classifier, or add a --feature."
 
 
@@ -92,9 +137,11 @@ def derivation(facts: Facts) -> str:
 
 def audit_status(facts: Facts) -> str | None:
     """How far a carried figure has loosened, and when a new audit is due."""
-    if not audit_of(facts):
+    if not audit_of(facts) or not facts["guaranteed"]:
         return None
     detail = facts["detail"]
+    if "outlook" in detail:
+        return str(detail["outlook"])
     moved = "loosened" if detail["loosened"] >= 0 else "tightened"
     text = f"The bound has {moved} by {abs(detail['loosened']) * 100:.2f} points since {detail['drawn_at'][:10]}."
     if detail["audit_due"]:
@@ -117,6 +164,8 @@ def write_summary(written: Facts) -> str:
     if not written["predictions_written"]:
         return "Recorded the run. A limit is not met, so the previous predictions stay. --write-anyway replaces them."
     text = f"Wrote {written['written']:,} predictions and the run."
+    if written["cleared"]:
+        text += f" Removed earlier predictions from {written['cleared']:,} other nodes."
     if written["missing"]:
         text += f" {written['missing']:,} nodes were deleted, or changed their key, after they were read."
     return text
@@ -127,12 +176,13 @@ def summary(facts: Facts) -> list[str]:
     lines = [
         headline(facts),
         per_class(facts),
-        facts["objection"] and f"{facts['objection']} {REMEDIES}",
+        remedy(facts),
         promise_over_runs(facts),
         vacuity(facts),
         audit_status(facts),
         *(limit_verdict(limit, facts["guaranteed"]) for limit in facts["limits"]),
         *(f"Note: {warning}" for warning in facts["warnings"]),
+        facts.get("sheet") and "{rows:,} new row(s) to answer are in {file}".format_map(facts["sheet"]),
         write_summary(facts) if "predictions_written" in facts else "Nothing was written to the database.",
     ]
     return [line for line in lines if line]

@@ -1,7 +1,9 @@
 """The file format: a NumPy `.npz` of plain arrays, with one JSON document that refers to them. Never a pickle."""
 
+import io
 import json
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,20 @@ FORMAT = 2
 
 def write(path: Path, document: dict[str, Any]) -> None:
     """Save `document`, which may hold arrays and sparse matrices. The file appears whole or not at all."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with drafting(path, 0o600) as draft:
+            np.savez(draft, **_arrays(document))
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}. Free some space, or set GRAPHVAL_HOME.") from error
+
+
+def to_bytes(document: dict[str, Any]) -> bytes:
+    np.savez_compressed(buffer := io.BytesIO(), **_arrays(document))
+    return buffer.getvalue()
+
+
+def _arrays(document: dict[str, Any]) -> dict[str, Any]:
     arrays: dict[str, Any] = {}
 
     def set_aside(value: Any) -> Any:
@@ -28,17 +44,13 @@ def write(path: Path, document: dict[str, Any]) -> None:
         return {"$array": [name, value.dtype.str]}
 
     text = json.dumps({"format": FORMAT} | document, default=set_aside)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with drafting(path, 0o600) as draft:
-            np.savez(draft, document=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
-    except OSError as error:
-        raise InputError(f"Cannot save {path}: {error.strerror}. Free some space, or set GRAPHVAL_HOME.") from error
+    return {"document": np.frombuffer(text.encode(), dtype=np.uint8), **arrays}
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(source: Path | bytes) -> dict[str, Any]:
+    path = source if isinstance(source, Path) else "The stored state"
     try:
-        with np.load(path, allow_pickle=False) as arrays:
+        with np.load(source if isinstance(source, Path) else io.BytesIO(source), allow_pickle=False) as arrays:
 
             def bring_back(value: dict[str, Any]) -> Any:
                 match value:
@@ -51,8 +63,8 @@ def read(path: Path) -> dict[str, Any]:
                 return value
 
             document: dict[str, Any] = json.loads(arrays["document"].tobytes(), object_hook=bring_back)
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} is damaged, or is not a file that graphval saved.") from error
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} is damaged, or is not something that graphval saved.") from error
     if document["format"] > FORMAT:
         raise InputError(f"{path} was saved by a newer graphval. Upgrade to read it.")
     return document

@@ -1,9 +1,8 @@
-"""Networks and audits as saved documents. These field names are the file format: changing one needs a migration."""
+"""Networks as saved documents. These field names are the file format: changing one needs a migration."""
 
 from dataclasses import asdict
 from typing import Any
 
-from graphval.audits.fixed import Audit, Frozen
 from graphval.network.attributes import Attribute
 from graphval.network.design import Design
 from graphval.network.links import Links
@@ -15,8 +14,6 @@ Document = dict[str, Any]
 _NETWORK = ("keys", "codes", "declared", "time")
 _LINKS = ("size", "direction", "count_once", "self_loops", "count")
 _DESIGN = ("scope", "cohorts", "working_probability")
-_AUDIT = ("audit_id", "drawn_at", "seed", "stratified", "delta", "positive")
-_FROZEN = ("keys", "predicted", "positive", "top", "run_id", "property")
 
 
 def from_network(network: Network) -> Document:
@@ -47,23 +44,6 @@ def to_network(saved: Document) -> Network:
         groups=groups and Attribute("category", groups[0], tuple(groups[1])),
         values=saved.get("values"),
     )
-
-
-def from_audit(audit: Audit) -> Document:
-    frozen = audit.frozen
-    return _of(audit, _AUDIT) | {
-        "frozen": _of(frozen, _FROZEN),
-        "classes": frozen.classes,
-        "task": frozen.task and asdict(frozen.task),
-        "asked": audit.asked,
-        "answers": audit._answers,
-    }
-
-
-def to_audit(saved: Document) -> Audit:
-    frozen = Frozen(**saved["frozen"], classes=tuple(saved["classes"]), task=saved["task"] and Task(**saved["task"]))
-    facts = {name: saved[name] for name in _AUDIT}
-    return Audit(**facts, frozen=frozen, asked=saved["asked"], _answers=saved["answers"])
 
 
 def _of(thing: object, names: tuple[str, ...]) -> Document:

@@ -12,34 +12,45 @@ from graphval.base.paths import home
 from graphval.base.progress import stage
 from graphval.network.task import Task
 from graphval.predict.results import Classification
-from graphval.saved import archive, documents
+from graphval.saved import archive, audits, documents
 
 _KEPT = 10
 
 
+def contents(result: Classification) -> dict[str, Any]:
+    """What is saved of a run, as `load` gives it back. The arrays cover all the nodes."""
+    prediction, classes = result._prediction, result.network.classes
+    return {
+        "result": result.to_dict(),
+        "network": result.network,
+        "predicted": prediction.codes,
+        "confidence": prediction.confidence,
+        "probability": None if result.positive is None else prediction.probabilities[:, classes.index(result.positive)],
+        "flags": result._flags,
+        "audit": getattr(result, "_followed", None),
+    }
+
+
 def save(result: Classification, task: Task) -> None:
     kept_runs()
-    audit = getattr(result, "audit", None)
-    document = {
-        "result": json.dumps(result.to_dict()),
-        "network": documents.from_network(result.network),
-        "predicted": result._prediction.codes,
-        "flags": result._flags,
-        "audit": audit and documents.from_audit(audit),
-    }
+    document = contents(result)
+    document["result"], document["network"] = json.dumps(document["result"]), documents.from_network(result.network)
+    document["audit"] = document["audit"] and audits.to_document(document["audit"])
     with stage("Saving the run"):
         archive.write(_folder(task) / f"{result.run_id}.npz", document)
 
 
 def load(run: str | Path) -> dict[str, Any]:
-    """The run with this id, or in this file: its `result`, `network`, `predicted`, `flags` and `audit`."""
-    saved = archive.read(path_of(run))
+    """The run with this id, or in this file."""
+    saved = archive.read(path := path_of(run))
     if "network" not in saved:
         raise InputError(f"{run} is not a saved run.")
+    note = path.with_suffix(".withdrawn")
     return saved | {
         "result": json.loads(saved["result"]),
+        "withdrawn": note.read_text(encoding="utf-8") if note.exists() else None,
         "network": documents.to_network(saved["network"]),
-        "audit": saved["audit"] and documents.to_audit(saved["audit"]),
+        "audit": saved["audit"] and audits.from_document(saved["audit"]),
     }
 
 
@@ -61,10 +72,16 @@ def pin(run_id: str) -> None:
         path.with_suffix(".audited").touch()
 
 
+def note_withdrawal(run_id: str, reason: str) -> None:
+    """So that a replay, which has no database, does not repeat a withdrawn guarantee."""
+    for path in (home() / "runs").glob(f"*/{run_id}.npz") if is_id(run_id) else ():
+        path.with_suffix(".withdrawn").write_text(reason, encoding="utf-8")
+
+
 def prune(task: Task) -> None:
     for path in _by_age(list(_folder(task).glob("*.npz")))[: -kept_runs()]:
         if not path.with_suffix(".audited").exists():
-            path.unlink(missing_ok=True)
+            delete(path.stem)
 
 
 def delete(run_id: str) -> None:

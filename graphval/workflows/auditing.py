@@ -1,132 +1,155 @@
-"""Audits in the database: their records, their marks on the sampled nodes, and other tools' predictions."""
+"""The `audit` commands, with their refusals and gates."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from graphval.audits.fixed import Audit, Frozen
-from graphval.audits.options import Drawing
-from graphval.base.errors import InputError, some
-from graphval.base.ids import now
-from graphval.base.progress import log
+from graphval.audits.answers import Answer, written_keys
+from graphval.audits.audit import Audit
+from graphval.audits.fixed import FixedAudit
+from graphval.audits.frozen import Frozen
+from graphval.base.arrays import Array
+from graphval.base.errors import InputError, UnreadableAuditError
 from graphval.bounds.limits import Limits
 from graphval.files.writing import check_writable, write_table
-from graphval.network.classes import encode_classes, merged, recode
-from graphval.network.task import WRITTEN_PREFIX, Task
-from graphval.saved import audits as saved_audits, runs as saved_runs
+from graphval.network.task import Identity, Task
 from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
-from graphval.store.names import check_names, require_properties
-from graphval.store.read.nodes import values_by_key
-from graphval.store.read.snapshot import snapshot_nodes
-from graphval.store.write.nodes import property_name, set_properties
-from graphval.workflows.drawing import draw_audit_with
-
-
-def task_of_audit(audit: Audit) -> Task:
-    if audit.frozen.task is None:
-        raise InputError("This audit is about a network made from tables, so it has no place in the database.")
-    return audit.frozen.task
-
-
-def draw_stored(
-    connection: Connection, run: str | None, predictions: str | None, task: Task | None, out: Path, drawing: Drawing
-) -> Audit:
-    """Audit a stored run, or another tool's `predictions` for `task`, and save the sheet as `out`."""
-    if (run is None) == (predictions is None):
-        raise InputError("Give either --run, or --predictions with the task options.")
-    if out.exists():
-        raise InputError(f"{out} exists, and may hold someone's answers. Move it, or give another --out.")
-    check_writable(out)
-    if task is not None and predictions is not None:
-        audit = draw_audit_with(stored_predictions(connection, task, predictions), drawing)
-    else:
-        where = {"status": "complete", "kind": records.PREDICTING} | (task.identity._asdict() if task else {})
-        audit = draw_audit_with(records.find_one(connection, records.RUN, str(run), **where)["id"], drawing)
-    write_audit(connection, audit)
-    write_table(audit.sheet, out)
-    return audit
-
-
-def close_stored(
-    connection: Connection, audit_id: str, answers: Any, answers_property: str | None, limits: Limits, **closing: Any
-) -> dict[str, Any]:
-    if (answers is None) == (answers_property is None):
-        raise InputError("Give either --answers, the filled-in sheet, or --answers-property.")
-    drawn = read_audit(connection, audit_id)
-    closed = drawn.close(
-        stored_answers(connection, drawn, answers_property) if answers_property else answers, **closing
-    )
-    facts = closed.to_dict()
-    if facts["unanswered"] == facts["size"]:
-        raise InputError(f"None of the {facts['size']:,} nodes has an answer yet, so the audit stays as it was.")
-    limits.require_class(closed.positive)
-    write_audit(connection, closed)
-    return facts | {"limits": limits.judge(facts, True)}
+from graphval.store.read.audited import stored_answers, stored_predictions
+from graphval.workflows import audit_store
+from graphval.workflows.audit_store import task_of_audit
+from graphval.workflows.drawing import freeze
+from graphval.workflows.history import audits_warning
 
 
 def read_audit(connection: Connection, audit_id: str) -> Audit:
-    return saved_audits.load(records.find_one(connection, records.AUDIT, audit_id)["id"])
+    return audit_store.load(connection, records.find_one(connection, records.AUDIT, audit_id))
 
 
-def write_audit(connection: Connection, audit: Audit) -> None:
+def write_audit(connection: Connection, audit: Audit, sheet: Path | None = None) -> dict[str, Any]:
+    """Store `audit`, save its new rows as `sheet`, and withdraw what it undoes. Returns its JSON object."""
     task = task_of_audit(audit)
     with Lease(connection, *task.identity) as lease:
-        saved_audits.save(audit)
-        if audit.frozen.run_id is not None:
-            saved_runs.pin(audit.frozen.run_id)
-        record = records.new_record(task, audit.to_dict()) | {"started_at": audit.drawn_at}
-        closed = audit.status == "closed"
-        records.save(lease.write, records.AUDIT, audit.audit_id, record | ({"finished_at": now()} if closed else {}))
-        if not closed:
-            mark = {property_name(task.target, "audit"): audit.audit_id}
-            set_properties(lease, task, audit.frozen.keys[audit.asked], {}, mark, description="Marking the sample")
+        audit = audit_store.save(lease, audit)
+        if sheet is not None:
+            issue(lease, audit, sheet)
+        withdrawals = audit_store.settle(lease, task)
+        if audit.status != "closed":
+            audit_store.mark(lease, audit)
+    facts = audit.to_dict()
+    warnings = [*facts.get("warnings", ()), audits_warning(connection, vars(task))]
+    return facts | {"withdrawals": withdrawals, "warnings": list(filter(None, warnings))}
 
 
-def latest_closed(connection: Connection, task: Task) -> Audit | None:
-    """The audit that later runs carry forward: the last one drawn among the closed ones, never the best."""
-    where = {**task.identity._asdict(), "key": task.key, "status": "closed"}
-    for record in records.find(connection, records.AUDIT, **where):
-        if "run_id" in record:  # not one of another tool's predictions
-            try:
-                return saved_audits.load(record["id"])
-            except InputError as error:
-                log.warning("Warning: the task's audit cannot be carried forward. %s", error)
-                break
-    return None
+def begin(
+    connection: Connection,
+    draw: Callable[[Frozen], Audit],
+    run: str | None,
+    predictions: str | None,
+    task: Task | None,
+    out: Path,
+) -> dict[str, Any]:
+    """Audit a stored run, or another tool's `predictions` for `task`, and save the sheet as `out`."""
+    if (run is None) == (predictions is None):
+        raise InputError("Give either --run, or --predictions with the task options.")
+    _require_new(out)
+    if task is not None and predictions is not None:
+        return write_audit(connection, draw(stored_predictions(connection, task, predictions)), out)
+    where = {"status": "complete", "kind": records.PREDICTING} | (task.identity._asdict() if task else {})
+    return write_audit(
+        connection, draw(freeze(records.find_one(connection, records.RUN, str(run), **where)["id"])), out
+    )
 
 
-def stored_answers(connection: Connection, audit: Audit, name: str) -> dict[object, object]:
-    """The property `name` of the audit's nodes, by key."""
-    task = task_of_audit(audit)
-    if name.startswith(WRITTEN_PREFIX) or name == audit.frozen.property:
-        raise InputError(f"`{name}` holds predictions, not people's answers. Name the property that the auditors set.")
-    if not (task.class_label and name == task.target):
-        require_properties(connection, task.node_label, [("--answers-property", name)])
-    values = values_by_key(connection, task, audit.frozen.keys[audit.asked], name)
-    unknown = set(map(str, task.unknown))
-    return {key: value for key, value in values.items() if str(value) not in unknown}
+def extend(connection: Connection, audit_id: str, size: int, out: Path | None) -> dict[str, Any]:
+    if out is not None:
+        _require_new(out)
+    return write_audit(connection, read_audit(connection, audit_id).extend(size), out)
 
 
-def stored_predictions(connection: Connection, task: Task, name: str) -> Frozen:
-    """What another tool left in the property `name` of the task's working nodes."""
-    check_names(connection, task, needs_target=False)
-    require_properties(connection, task.node_label, [("--predictions", name)])
-    network, _ = snapshot_nodes(connection, task)
-    keys = network.keys[network.working]
-    if not network.known.any():
-        log.warning("Warning: no node has `%s`, so all count as predicted, any training nodes too.", task.target)
-    theirs, codes = encode_classes(values_by_key(connection, task, keys, name), task.unknown, ())
-    if not theirs:
-        raise InputError(f"No working node has `{name}`. A node that has `{task.target}` is known, not predicted.")
-    if network.classes and not set(map(repr, theirs)) & set(map(repr, network.classes)):
-        raise InputError(
-            f"`{name}` holds {some(map(repr, theirs))}, but the classes in `{task.target}` are "
-            f"{some(map(repr, network.classes))}. Store the predictions as those same values."
-        )
-    if absent := int(np.count_nonzero(codes < 0)):
-        log.warning("Warning: %s working nodes have no `%s`. They count as wrongly predicted.", f"{absent:,}", name)
-    classes = merged(network.classes, theirs)
-    return Frozen(keys=keys, classes=classes, predicted=recode(codes, theirs, classes), task=task, property=name)
+def answer(
+    connection: Connection,
+    audit_id: str,
+    answers: Any,
+    answers_property: str | None,
+    limits: Limits,
+    *,
+    positive: Any = None,
+    **reading: Any,
+) -> dict[str, Any]:
+    """Add answers to a stored audit, and hold its bounds against `limits`."""
+    if (answers is None) == (answers_property is None):
+        raise InputError("Give either --answers, the filled-in sheet, or --answers-property.")
+    before = read_audit(connection, audit_id)
+    if answers_property is not None:
+        answers = stored_answers(connection, task_of_audit(before), before, answers_property)
+    audit = before.answer(answers, source=answers_property, **reading)
+    if isinstance(audit, FixedAudit):
+        audit = audit.asking(positive)
+    elif positive is not None:
+        raise InputError("A standing audit keeps the class that it was started with. Leave --positive out.")
+    if not audit.log:
+        raise InputError(f"None of the {len(audit.asked):,} nodes has an answer yet, so the audit stays as it was.")
+    limits.require_class(audit.to_dict()["positive"])
+    facts = write_audit(connection, audit)
+    corrected = [line._asdict() for line in audit.log[len(before.log) :] if line.corrects is not None]
+    added = {"added": len(audit.answers) - len(before.answers), "corrected": corrected}
+    return facts | added | {"limits": limits.judge(facts, facts["guaranteed"])}
+
+
+def save_sheet(connection: Connection, audit_id: str, out: Path) -> dict[str, Any]:
+    """The rows that are still unanswered."""
+    audit = read_audit(connection, audit_id)
+    _write_sheet(audit.waiting, out, audit.asked)
+    return audit.to_dict() | {"file": str(out)}
+
+
+def issue(lease: Lease, audit: Audit, out: Path) -> int:
+    """Save the unanswered rows that no sheet has had yet, if there are any, and return how many."""
+    issued = records.find_one(lease.connection, records.AUDIT, audit.audit_id).get("issued", 0)
+    fresh = audit.asked[issued:]
+    fresh = fresh[[key not in audit.answers for key in fresh.tolist()]]
+    if len(fresh):
+        _write_sheet(fresh, out, audit.asked)
+        records.save(lease.write, records.AUDIT, audit.audit_id, {"issued": len(audit.asked)})
+    return len(fresh)
+
+
+def list_audits(connection: Connection, node_label: str | None, target: str | None) -> list[dict[str, Any]]:
+    """The stored audits, newest first, as their JSON objects."""
+    return [
+        {name: record[name] for name in ("node_label", "target")}
+        | {"scope": record["task"]["scope"], "disproves": record.get("disproof", {}).get("reason")}
+        | record["result"]
+        for record in records.find(connection, records.AUDIT, node_label=node_label, target=target)
+    ]
+
+
+def keep_answers(connection: Connection, task: Identity, folder: Path) -> tuple[str, ...]:
+    """Save the log of each of the task's audits, before they are cleared."""
+    saved = []
+    for record in records.find(connection, records.AUDIT, **task._asdict()):
+        try:
+            log = audit_store.load(connection, record).log
+        except UnreadableAuditError:
+            continue  # its answers are not here to lose
+        if log:
+            folder.mkdir(parents=True, exist_ok=True)
+            if not (path := folder / f"answers-{record['id']}-{len(log)}.csv").exists():
+                write_table(pd.DataFrame(log, columns=Answer._fields, dtype=object), path)
+            saved.append(str(path))
+    return tuple(saved)
+
+
+def _write_sheet(keys: Array, out: Path, among: Array) -> None:
+    shown = dict(zip(among.tolist(), written_keys(among).tolist(), strict=True))
+    write_table(pd.DataFrame({"key": [shown[key] for key in keys.tolist()], "answer": ""}), out)
+
+
+def _require_new(out: Path) -> None:
+    if out.exists():
+        raise InputError(f"{out} exists, and may hold someone's answers. Move it, or give another --out.")
+    check_writable(out)

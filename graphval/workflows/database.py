@@ -1,15 +1,19 @@
 """The library's door to Neo4j."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from graphval.audits.fixed import Audit, Frozen
+from graphval.audits.audit import Audit
+from graphval.audits.frozen import Frozen
 from graphval.base.errors import InputError
+from graphval.base.paths import home
+from graphval.base.progress import log
 from graphval.bounds.limits import Limits
 from graphval.network.snapshot import Network
-from graphval.network.task import Task
+from graphval.network.task import Identity, Task
 from graphval.predict.results import Classification
 from graphval.predict.settings import Predicting
 from graphval.report.page import render_page
@@ -19,24 +23,21 @@ from graphval.store.lease import Lease
 from graphval.store.load.report import LoadReport
 from graphval.store.load.run import load
 from graphval.store.names import require_properties
+from graphval.store.read.audited import stored_answers, stored_predictions
 from graphval.store.read.nodes import values_by_key
 from graphval.store.read.snapshot import snapshot
 from graphval.store.write.clearing import Cleared, clear
-from graphval.store.write.runs import Storable, Written, task_of, write_run
-from graphval.workflows.auditing import (
-    close_stored,
-    latest_closed,
-    read_audit,
-    stored_answers,
-    stored_predictions,
-    write_audit,
-)
+from graphval.store.write.options import GatedWriting, Writing
+from graphval.store.write.runs import Storable, Written
+from graphval.workflows import auditing
+from graphval.workflows.audit_store import current_audit, task_of_audit
 from graphval.workflows.browser import Browsing, browse
 from graphval.workflows.features import FeatureTable, features
 from graphval.workflows.history import current_facts, earlier_runs
 from graphval.workflows.in_database import classify_in_database
 from graphval.workflows.inspection import inspect_task
 from graphval.workflows.login import open_connection
+from graphval.workflows.pipeline import store_alone
 from graphval.workflows.survey import survey
 
 if TYPE_CHECKING:
@@ -79,18 +80,17 @@ class Database:
     ) -> Classification:
         """`classify --in-database`: predict and store the run without reading the links. It needs `write=True`."""
         settings = Predicting(classifier, **options)
-        return classify_in_database(self._connection, task, settings, write=write, add_labels=add_labels)[0]
+        return classify_in_database(self._connection, task, settings, Writing(write=write, add_labels=add_labels))[0]
 
     def node_values(self, task: Task, network: Network, name: str) -> pd.Series:
         """The property `name` of each of the network's nodes, by key."""
         require_properties(self._connection, task.node_label, [("--split", name)])
         return values_by_key(self._connection, task, network.keys, name)
 
-    def write(self, result: Storable, *, write_anyway: bool = False, add_labels: bool = False) -> Written:
+    def write(self, result: Storable, *, write_anyway: bool = False, add_labels: bool = False, **more: bool) -> Written:
         """Store a run. If one of its limits is not met, the previous predictions stay unless `write_anyway`."""
-        task = task_of(result)
-        with Lease(self._connection, *task.identity) as lease:
-            return write_run(lease, result, write_anyway=write_anyway, add_labels=add_labels)
+        writing = GatedWriting(write=True, write_anyway=write_anyway, add_labels=add_labels, **more)
+        return store_alone(self._connection, result, writing)
 
     def runs(self, *, node_label: str | None = None, target: str | None = None) -> list[dict[str, Any]]:
         """The stored runs, newest first."""
@@ -113,37 +113,44 @@ class Database:
         """The task's ready queries and style for Neo4j Browser, with links that open them."""
         return browse(self._connection, task, browser_url)
 
-    def clear(self, *, node_label: str, target: str) -> Cleared:
-        """Remove the task's predictions, runs, audits and saved files. Nothing of the user's is touched."""
-        with Lease(self._connection, node_label, target) as lease:
-            return clear(lease, node_label, target)
+    def clear(self, *, node_label: str, target: str, answers_to: str | Path | None = None) -> Cleared:
+        """Remove the task's predictions, runs, audits and saved files. People's answers are first saved as files."""
+        task, folder = Identity(node_label, target), Path(answers_to or home() / "answers")
+        with Lease(self._connection, *task) as lease:
+            answers = auditing.keep_answers(self._connection, task, folder)
+            return replace(clear(lease, *task), answers=answers)
 
     def predictions(self, task: Task, name: str) -> Frozen:
         """Another tool's predictions in the property `name`, for `draw_audit`."""
         return stored_predictions(self._connection, task, name)
 
     def write_audit(self, audit: Audit) -> None:
-        """Store an audit. An open one marks its sample in the graph; later runs can carry a closed one forward."""
-        write_audit(self._connection, audit)
+        """Store an audit, keeping the answers that are stored already, and withdraw any guarantee that it undoes."""
+        for done in auditing.write_audit(self._connection, audit)["withdrawals"]:
+            log.warning("Warning: %s", done)
 
     def audit(self, audit_id: str) -> Audit:
         """One stored audit, by id or as `latest`."""
-        return read_audit(self._connection, audit_id)
+        return auditing.read_audit(self._connection, audit_id)
 
-    def close_audit(
+    def audits(self, *, node_label: str | None = None, target: str | None = None) -> list[dict[str, Any]]:
+        """The stored audits, newest first."""
+        return auditing.list_audits(self._connection, node_label, target)
+
+    def answer_audit(
         self, audit_id: str, answers: Any = None, answers_property: str | None = None, **options: Any
     ) -> dict[str, Any]:
-        """`audit close`, with its refusals and limits. The options are those limits and those of `Audit.close`."""
+        """`audit answer`, with its refusals and limits. The options are those limits and those of `Audit.close`."""
         limits = Limits(**{name: options.pop(name, None) for name in vars(Limits())})
-        return close_stored(self._connection, audit_id, answers, answers_property, limits, **options)
+        return auditing.answer(self._connection, audit_id, answers, answers_property, limits, **options)
 
     def closed_audit(self, task: Task) -> Audit | None:
-        """The audit for `validate` to carry forward, if the task has one."""
-        return latest_closed(self._connection, task)
+        """The closed or standing audit for `validate` to rest on, if the task has one."""
+        return current_audit(self._connection, task)
 
     def answers(self, audit: Audit, name: str) -> dict[object, object]:
-        """The answers that auditors left in the property `name`, for `Audit.close`."""
-        return stored_answers(self._connection, audit, name)
+        """The answers that auditors left in the property `name`, for `Audit.answer`."""
+        return stored_answers(self._connection, task_of_audit(audit), audit, name)
 
 
 def connect(

@@ -9,6 +9,7 @@ from graphval.predict.settings import Settings
 from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
 from graphval.store.load.run import load
+from graphval.store.write.options import Writing
 from graphval.synthetic.generate import generate
 from graphval.workflows.browser import ready_queries
 from graphval.workflows.pipeline import validate_task
@@ -33,7 +34,9 @@ def run_demo(seed: int) -> dict[str, Any]:
     case = generate(case="fraud", nodes=ACCOUNTS, shares=[FRAUD_SHARE], labelled=LABELLED)
     with closing(Connection(LocalServer().start())) as connection:  # never a configured server
         load(connection, case.nodes, case.edges, node_label=TASK.node_label, relationship=TASK.relationship[0])
-        result, facts = validate_task(connection, TASK, Settings(seed=seed), write=True, add_labels=True)
+        result, facts = validate_task(
+            connection, TASK, Settings(seed=seed, labels="random"), Writing(write=True, add_labels=True)
+        )
         facts["browser_link"] = ready_queries(connection, TASK)[2].link
     predicted = result.predictions["predicted"]
     truth = case.truth.set_index("id")["label"][predicted.index]

@@ -1,37 +1,54 @@
 """`draw_audit`: freeze a run's predictions and choose which of them people should check."""
 
 from pathlib import Path
+from typing import Any
 
-from graphval.audits.fixed import Audit, Frozen, draw_from
+from graphval.audits.fixed import FixedAudit, draw_from
+from graphval.audits.frozen import Frozen
 from graphval.audits.options import Drawing
 from graphval.base.options import taking
+from graphval.bounds.wording import Facts, audit_of
 from graphval.predict.results import Classification
 from graphval.saved import runs
 
 
-def draw_audit_with(run: Classification | Frozen | str | Path, drawing: Drawing) -> Audit:
+def draw_audit_with(run: Classification | Frozen | str | Path, drawing: Drawing) -> FixedAudit:
     """`run` is a result, the id of a saved run, or another tool's predictions from `Database.predictions`.
 
     Give `size`, or a `margin` for the bound to be within if the error rate is `expected_error`. The draw uses fresh
     entropy and records it. A fixed `seed` is for tests: it would draw nearly the same nodes at the next audit.
     """
-    return draw_from(run if isinstance(run, Frozen) else freeze(run), drawing)
+    return draw_from(freeze(run), drawing)
 
 
 draw_audit = taking(Drawing, draw_audit_with)
 
 
-def freeze(run: Classification | str | Path) -> Frozen:
-    if isinstance(run, Classification):
-        network, facts, predicted, flags = run.network, run.to_dict(), run._prediction.codes, run._flags
-    else:
-        network, facts, predicted, flags = map(runs.load(run).__getitem__, ("network", "result", "predicted", "flags"))
+def freeze(run: Classification | Frozen | str | Path) -> Frozen:
+    if isinstance(run, Frozen):
+        return run
+    saved = runs.contents(run) if isinstance(run, Classification) else runs.load(run)
+    network, facts, working = saved["network"], saved["result"], saved["network"].working
+
+    def of(values: Any) -> Any:
+        return None if values is None else values[working]
+
     return Frozen(
-        keys=network.keys[network.working],
+        keys=network.keys[working],
         classes=network.classes,
-        predicted=predicted[network.working],
+        declared=network.declared,
         positive=facts["positive"],
-        top=flags[network.working] if flags is not None and "top" in facts["settings"] else None,
+        top=of(saved["flags"]) if "top" in facts["settings"] else None,
+        **{name: of(saved.get(name)) for name in ("predicted", "confidence", "probability", "accepted")},
         task=network.task,
         run_id=facts["run_id"],
+        promised=promise_of(facts),
     )
+
+
+def promise_of(facts: Facts) -> dict[str, Any] | None:
+    if not facts.get("guaranteed"):
+        return None
+    named = [name for name in ("max_errors", "max_false_alarms", "max_misses") if facts[name] is not None]
+    statements = facts.get("statements") or [{"name": name, "value": facts[name]} for name in named]  # format 1
+    return {"statements": statements, "fingerprint": facts["fingerprint"], "audit_id": audit_of(facts)}

@@ -26,6 +26,7 @@ from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.names import check_names
 from graphval.store.read.snapshot import snapshot_nodes
+from graphval.store.write.options import Writing
 from graphval.store.write.runs import require_write_access, write_run
 from graphval.workflows.pipeline import Reported
 
@@ -34,9 +35,9 @@ _ONE_HOP_OPTIONS = " ".join(f"--parameter {name}={as_text(value)}" for name, val
 
 
 def classify_in_database(
-    connection: Connection, task: Task, settings: Predicting, *, write: bool = False, add_labels: bool = False
+    connection: Connection, task: Task, settings: Predicting, writing: Writing
 ) -> Reported[Classification]:
-    if not write:
+    if not writing.write:
         raise InputError("--in-database keeps provisional classes on the nodes while it runs. Allow that with --write.")
     require_supported(task, "--in-database")
     settings, started_at = _one_hop_learner(settings), now()
@@ -57,7 +58,7 @@ def classify_in_database(
         if flagging:
             facts["warnings"].append("The links stayed in the database, so no `evidence` is listed for flagged nodes.")
         result = Classification(**facts, started_at=started_at)
-        return result, result.to_dict() | vars(write_run(lease, result, add_labels=add_labels))
+        return result, result.to_dict() | vars(write_run(lease, result, writing))
 
 
 def _one_hop_learner(settings: Predicting) -> Predicting:

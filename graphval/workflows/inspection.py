@@ -14,7 +14,7 @@ from graphval.network.task import Task
 from graphval.predict.classify import require_something_to_predict
 from graphval.store.connection import Connection
 from graphval.store.read.snapshot import snapshot
-from graphval.workflows.auditing import latest_closed
+from graphval.workflows.audit_store import current_audit
 
 _HUBS_NAMED = 5
 
@@ -30,7 +30,7 @@ def inspect_task(connection: Connection, task: Task, seed: int) -> dict[str, Any
     counts = np.bincount(network.codes[known], minlength=len(network.classes))
     shares = counts / max(counts.sum(), 1)
     check = check_assumption(network, seed)
-    audit = latest_closed(connection, task)
+    audit = current_audit(connection, task)
     following = [_command("validate", task) + " --write"]
     if problems:
         following = [_command("inspect", task)]

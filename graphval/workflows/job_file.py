@@ -10,19 +10,20 @@ from graphval.base.options import options_of
 from graphval.network.task import Task
 from graphval.network.task_file import convert, field_names, read_toml, refuse_unknown, task_from, with_plain_names
 from graphval.predict.settings import Settings
+from graphval.store.write.options import GatedWriting
 
 _TYPES: dict[str, Any] = {each.name: each.type for each, about in options_of(Settings) if about.help}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Delivery:
+class Delivery(GatedWriting):
     name: str | None = None
     config: str | None = None
     reports: str = "reports"
     out: str | None = None
-    write: bool = False
-    write_anyway: bool = False
-    add_labels: bool = False
+    sheets: str = "sheets"  # the folder of a standing audit's daily sheets
+    answers: str | None = None  # further sheets to read, as a pattern
+    answers_property: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

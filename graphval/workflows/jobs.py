@@ -18,10 +18,15 @@ from graphval.report import wording
 from graphval.report.page import render_page
 from graphval.workflows.history import earlier_runs
 from graphval.workflows.job_file import Delivery, job_task, read_tables
+from graphval.workflows.job_sheets import issue_sheet, take_answers
 from graphval.workflows.login import open_connection
 from graphval.workflows.pipeline import validate_task
 
 _GRAVEST_FIRST = (1, 5, 2, 4, 3, 0)
+_SINGLY = (
+    "This job's nights hold singly: each change of the labels is a new try, and a gate keeps the lucky ones. For one "
+    "promise over N nights set spread_over = N, or start a standing audit."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,15 +71,27 @@ def _run_task(table: dict[str, Any], path: Path, name: str, folder: Path, login:
         raise InputError(f"Cannot write to {folder}: {error.strerror}. Set `reports` to another.") from error
     if out is not None:
         check_writable(out)
-    writing = {option: getattr(job.delivery, option) for option in ("write", "write_anyway", "add_labels")}
     with closing(open_connection(**login)) as connection:
-        result, facts = validate_task(connection, job.task, job.settings, **writing)
-        facts |= {"task": asdict(job.task), "status": "complete"}
+        notes = take_answers(connection, job, path.parent) if job.delivery.write else []
+        result, facts = validate_task(connection, job.task, job.settings, job.delivery)
+        facts |= {"task": asdict(job.task), "status": "complete", "warnings": facts["warnings"] + notes}
+        facts["sheet"] = issue_sheet(connection, job, path.parent, result) if job.delivery.write else None
         earlier = earlier_runs(connection, facts)
+    if facts["limits"] and facts["basis"] in ("assumed", "declared") and job.settings.spread_over == 1:
+        facts["warnings"].append(_SINGLY)
     for line in wording.summary(facts):
         log.info("[%s] %s", name, line)
-    if out is not None and (result.limits_met or job.delivery.write_anyway):
-        write_table(queue(result.predictions), out)
+    if out is not None:
+        stem, dot, suffixes = out.name.partition(".")
+        beside, today = out.with_name(f"{stem}-not-guaranteed{dot}{suffixes}"), queue(result.predictions)
+        if result.limits_met or job.delivery.write_anyway:
+            write_table(today, out)
+            beside.unlink(missing_ok=True)
+        else:
+            write_table(today.assign(guaranteed=False), beside)
+            log.info(
+                "[%s] %s is as it was. Today's predictions, which are not guaranteed, are in %s", name, out, beside
+            )
     page = _save(folder, name, result.run_id, ".html", render_page(facts, earlier))
     report = {"name": name, "exit_code": result.exit_code} | facts
     _save(folder, name, result.run_id, ".json", json.dumps(report, indent=2, allow_nan=False))

@@ -1,13 +1,13 @@
 """Recomputing a saved run, with no database."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from graphval.base.errors import InputError
 from graphval.bounds.limits import LIMITED
 from graphval.predict.classify import classify
-from graphval.predict.results import Classification
+from graphval.predict.results import Classification, withdrawn
 from graphval.predict.validate import validate
 from graphval.saved import runs
 
@@ -36,7 +36,9 @@ def replay(run: str | Path) -> Replay:
             "in the database, and those are not saved. A classifier given by its import path can be replayed."
         )
     if before["kind"] == "validate":
-        result: Classification = validate(network, audit=saved["audit"], _format=saved["format"], **settings)
+        # What the database held against the labels is not in the file.
+        known = {"audit": saved["audit"], "_format": saved["format"], "_objection": before["objection"]}
+        result: Classification = validate(network, **known, **settings)
     else:
         result = classify(network, **settings)
     after = result.to_dict()
@@ -45,4 +47,6 @@ def replay(run: str | Path) -> Replay:
     ]
     if changed := int((saved["predicted"] != result._prediction.codes).sum()):
         differences.append(f"{changed:,} predictions differ")
+    if reason := saved["withdrawn"] or before.get("withdrawn"):
+        result = replace(result, **withdrawn(after, reason))
     return Replay(run_id=before["run_id"], differences=differences, result=result)

@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import graphval as gv
-from benchmarks.audit import actual, measure, nightly_runs
-from graphval.audits.carry import carry_forward
 from graphval.audits.loosening import loosening
 from graphval.base.randomness import stream
 from graphval.bounds.tail import most_marked
 from simulations.coverage import fails_too_often
+from simulations.fixed_audits import actual, measure, nightly_runs, tonight
 from simulations.networks import planted_network, showing
 from simulations.sampling import snowball
 
@@ -60,11 +59,8 @@ def test_a_census_carried_through_any_changes_is_never_wrong(truth, run, seed):
     kept = rng.random(1000) < rng.uniform(0.7, 1)
     shown = (run.network.known & (rng.random(1000) < 0.9)) | (rng.random(1000) < rng.uniform(0, 0.5))
     after = gv.classify(showing(truth, shown)._among(kept), "vote", positive="fraud", top=int(rng.integers(1, 300)))
-    bound = carry_forward(
-        audit.close(answers(audit, truth)), after.network, after._prediction.codes, 0.05, "fraud", after._flags
-    )
-    bounds = [each.value for each in bound.statements]
-    assert (actual(after, truth.codes[kept]) <= bounds).all() and not bound.refuted
+    statements = audit.close(answers(audit, truth)).follow(tonight(after, 0.05)).statements
+    assert (actual(after, truth.codes[kept]) <= [each.value for each in statements]).all()
 
 
 def test_an_audit_turns_an_estimate_into_a_guarantee_with_nothing_lost(run, truth):
@@ -79,7 +75,7 @@ def test_errors_beyond_the_audits_bound_void_it(run, truth):
     audit = gv.draw_audit(run, size=200, seed=0)
     rubber_stamped = audit.close(run.predictions["predicted"][audit.sheet["key"]])
     later = gv.validate(showing(truth, np.arange(1000) > 20), "wvrn", audit=rubber_stamped)
-    assert later.exit_code == 4 and "come to light" in later.objection and "differ" in " ".join(later.warnings)
+    assert later.exit_code == 4 and "come to light" in later.objection and "suspended" in later.objection
 
 
 @pytest.mark.parametrize(("stratify", "guaranteed"), [(False, True), (True, False)])
@@ -124,9 +120,9 @@ def test_answers_as_people_type_them(run, truth):
 
 def test_the_next_audit_is_due_when_the_room_runs_out():
     drawn = pd.Timestamp.now("UTC") - pd.Timedelta(days=10)
-    audited, detail = {"max_error_rate": 0.04, "estimated_error_rate": 0.02}, {"drawn_at": drawn.isoformat()}
+    detail = {"audited_max_error_rate": 0.04, "audited_estimated_error_rate": 0.02, "drawn_at": drawn.isoformat()}
     limit = {"name": "max_error", "limit": 0.08, "value": 0.05, "met": True}
-    gated = loosening(audited, {"max_error_rate": 0.05}, [limit], detail)
+    gated = loosening({"max_error_rate": 0.05}, [limit], detail)
     assert gated["room_used"] == pytest.approx(0.25) and not gated["audit_due"]
     assert abs(pd.Timestamp(gated["audit_due_on"], tz="UTC") - drawn - pd.Timedelta(days=40)) <= pd.Timedelta(days=1)
-    assert loosening(audited, {"max_error_rate": 0.061}, [], detail)["audit_due"]
+    assert loosening({"max_error_rate": 0.061}, [], detail)["audit_due"]

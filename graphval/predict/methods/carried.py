@@ -1,11 +1,15 @@
 """An audit, carried forward to this run's predictions, as a method. Its mathematics is in `audits/`."""
 
-from graphval.audits.carry import carry_forward
+import numpy as np
+
+from graphval.audits.audit import Audit, Tonight
+from graphval.audits.evidence import conflict
 from graphval.audits.loosening import loosening
 from graphval.base.errors import InputError
 from graphval.bounds.statements import figures
 from graphval.bounds.wording import Facts
 from graphval.classifiers.protocol import fit_on_all
+from graphval.network.snapshot import Network
 from graphval.predict.methods.method import Bounded, Method, Problem
 from graphval.predict.settings import Settings
 
@@ -15,47 +19,87 @@ class Carried(Method):
     rests_on_labels = False
 
     def delta(self, settings: Settings) -> float:
-        return settings.delta  # not spread: every run that carries an audit rests on that audit's one event
+        """It is not spread over runs, since all that follow an audit rest on that audit's one event."""
+        return _audit(settings).delta_for(settings.delta)
 
     def suits(self, problem: Problem) -> tuple[bool, str | None]:
-        return problem.settings.audit is not None, "the task has a closed audit, which assumes nothing about the labels"
+        return problem.settings.audit is not None, "the task has an audit, which assumes nothing about the labels"
+
+    def basis(self, problem: Problem) -> str:
+        return "audit"
 
     def assumption(self, problem: Problem) -> str:
         return "the audit's answers are right and no node's true class has changed since"
 
     def bound(self, problem: Problem) -> Bounded:
-        network, settings, flagging = problem.network, problem.settings, problem.flagging
-        if (audit := settings.audit) is None:
-            raise InputError("--method audit needs a closed audit of this task. Start one with `graphval audit draw`.")
-        view, working = network.view(), network.working
+        network, settings, audit = problem.network, problem.settings, _audit(problem.settings)
+        if audit.frozen.task and network.task and audit.frozen.task.scope != network.task.scope:
+            raise InputError(f"Audit {audit.audit_id} is about another --scope. Each scope needs an audit of its own.")
+        found, delta = conflict(audit, network), self.delta(settings)
+        view = (_with_answers(network, audit) if settings.learn_from_answers else network).view()
         model, prediction = fit_on_all(problem.classifier, view, view, network.classes, settings.seed)
-        positive = network.classes[flagging.code] if flagging else None
-        flags = flagging.flags(prediction, working, int(working.sum()), view, settings.seed) if flagging else None
-        bound = carry_forward(audit, network, prediction.codes, settings.delta, positive, flags)
-        facts, then, now = (
-            audit.to_dict(),
-            *(figures(each, settings.delta) for each in (bound.audited, bound.statements)),
-        )
-        detail = {name: facts[name] for name in ("audit_id", "drawn_at", "size", "errors", "unanswered")}
-        detail |= {name: getattr(bound, name) for name in ("changed", "new", "resolved")}
-        detail |= {f"audited_{name}": value for name, value in then.items() if name != "statements"}
-        warning = (
-            f"{bound.contradicted:,} of the audit's answers differ from the classes now stored. If true classes "
-            "change, or the answers were wrong, the audit no longer bounds the errors: draw a new one."
-        )
-        return Bounded(
-            statements=bound.statements,
+        flagging, flags = problem.flagging, problem.flags(prediction)
+        prediction, flags = audit.steady(network, prediction, flagging, flags, settings.change_margin)
+        tonight = Tonight(
+            network=network,
             prediction=prediction,
-            detail=detail | loosening(facts | then, now, settings.judge(now, not bound.refuted), detail),
+            flagging=flagging,
+            flags=flags,
+            run_id=problem.run_id,
+            delta=delta,
+            stored=settings._stored,
+        )
+        followed = audit.follow(tonight)
+        objection, warnings, detail = followed.objection, followed.warnings, followed.detail
+        suspended = found.objection is not None and settings.trust_answers != audit.audit_id
+        if suspended:
+            objection = (
+                f"{found.objection} Either side may be wrong, so the guarantee is suspended. Correct the labels or the "
+                f"answers; or, if the answers are right, add --trust-answers {audit.audit_id}; or, if true classes "
+                "have changed, start a new audit."
+            )
+        elif found.contradicted:
+            warnings = [
+                *warnings,
+                f"{found.contradicted:,} of the audit's answers differ from the labels now stored. The bound takes the "
+                "answers to be right. If they are not, correct them with `graphval audit answer`.",
+            ]
+        facts = audit.to_dict()
+        if audit.status != "standing":
+            now = figures(followed.statements, delta)
+            detail = detail | loosening(now, settings.judge(now, objection is None), detail)
+        return Bounded(
+            statements=followed.statements,
+            prediction=prediction,
+            flags=flags,
+            detail=detail | {"suspended": suspended, **{name: facts[name] for name in ("answered_by", "corrections")}},
             model=model,
-            estimated_error_rate=facts["estimated_error_rate"],
-            warnings=[warning] * bool(bound.contradicted),
-            objection=f"More errors have come to light than audit {audit.audit_id} allowed." if bound.refuted else None,
+            estimated_error_rate=followed.estimated_error_rate,
+            warnings=warnings,
+            objection=objection,
+            audit=followed.audit,
         )
 
     def explain(self, facts: Facts) -> str:
-        return (
-            "Audit {audit_id} found {errors:,} wrong and left {unanswered:,} unanswered of {size:,}, which allowed "
-            "{audited_max_errors:,} errors. Since then {changed:,} predictions changed, {new:,} nodes are new and "
-            "{resolved:,} errors were found and labelled."
-        ).format_map(facts["detail"])
+        detail = facts["detail"]
+        return str(detail.get("explanation")) if "explanation" in detail else _CARRIED.format_map(detail)
+
+
+_CARRIED = (
+    "Audit {audit_id} found {errors:,} wrong and left {unanswered:,} unanswered of {size:,}, which allowed "
+    "{audited_max_errors:,} errors. Since then {changed:,} predictions changed, {new:,} nodes are new and "
+    "{resolved:,} of the errors found are no longer among the predictions."
+)
+
+
+def _audit(settings: Settings) -> Audit:
+    if not isinstance(settings.audit, Audit):
+        raise InputError(
+            "--method audit needs a standing or closed audit of this task. `graphval audit start` makes one."
+        )
+    return settings.audit
+
+
+def _with_answers(network: Network, audit: Audit) -> Network:
+    answered = audit.answered(network.keys, network.classes)
+    return network._with_codes(np.where(network.known, network.codes, answered))

@@ -5,14 +5,20 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
-from graphval.audits.carry import answers_bias_labels
+import numpy as np
+
+from graphval.audits.audit import Audit
+from graphval.audits.evidence import biased_labels, disproof
 from graphval.base.arrays import Mask
+from graphval.base.ids import new_id
 from graphval.bounds.assumption.check import Check, check_assumption
 from graphval.bounds.losses import Flagging
 from graphval.bounds.statements import Statement
 from graphval.bounds.wording import Facts, standout
 from graphval.classifiers.protocol import Classifier, Model, Prediction
+from graphval.network.classes import as_text
 from graphval.network.snapshot import Network
+from graphval.predict.classify import flags_of
 from graphval.predict.settings import Settings
 
 
@@ -22,6 +28,10 @@ class Problem:
     settings: Settings
     classifier: Classifier
     flagging: Flagging | None
+    run_id: str = field(default_factory=new_id)
+
+    def flags(self, prediction: Prediction) -> Mask | None:
+        return flags_of(self.network, prediction, self.flagging, self.settings.seed)
 
     @cached_property
     def check(self) -> Check:
@@ -34,6 +44,8 @@ class Bounded:
 
     statements: list[Statement]
     prediction: Prediction
+    flags: Mask | None = None  # if they are not those that follow from `prediction`
+    audit: Audit | None = None  # if following it has changed it
     detail: dict[str, Any]  # the method's own counts
     model: Model | None = None
     estimated_error_rate: float | None = None
@@ -59,6 +71,10 @@ class Method(ABC):
     @abstractmethod
     def suits(self, problem: Problem) -> tuple[bool, str | None]:
         """Whether `auto` takes this method, and why or why not. It reads sizes and settings, and never a class."""
+
+    @abstractmethod
+    def basis(self, problem: Problem) -> str:
+        """What a guarantee would rest on: `assumed`, `declared` or `audit`."""
 
     @abstractmethod
     def assumption(self, problem: Problem) -> str:
@@ -88,15 +104,35 @@ class Sampled(Method):
         design = problem.network.design
         return _ASSUMPTIONS["sampler" if problem.settings.sampler else design.kind] + _SCOPE * (not design.scope.all())
 
+    def basis(self, problem: Problem) -> str:
+        settings = problem.settings
+        declared = settings.labels or settings.sampler or settings.declared_after
+        return "declared" if declared or problem.network.design.kind != "uniform" else "assumed"
+
     def objection(self, problem: Problem, check: Check | None = None) -> str | None:
         """Why the labels cannot be taken for a random sample."""
-        audit, check = problem.settings.audit, check or problem.check
-        if check.objects:
-            return f"The labelled nodes do not look like the declared random sample. {standout(asdict(check))}"
-        if audit is not None and (count := int(answers_bias_labels(audit, problem.network).sum())):
+        network, settings, audit = problem.network, problem.settings, problem.settings.audit
+        if settings._objection is not None:
+            return settings._objection
+        if settings.labels == "chosen":
+            return "The labelled nodes were chosen, so a score on them says nothing about the others."
+        if len(shown := np.unique(network.codes[network.labelled])) == 1:
             return (
-                f"{count:,} labelled nodes come from audit {audit.audit_id}. Only an audit that is unstratified, "
-                "fully answered and under the uniform design leaves the labels a random sample. --method audit "
-                "carries it forward."
+                f"Every labelled node has the one class `{as_text(network.classes[shown[0]])}`, as when only that "
+                "class is recorded, so they say nothing about the others."
+            )
+        if (
+            audit is not None
+            and (found := disproof(audit))
+            and found.undoes(None, settings.declared_after, network.fingerprint)
+        ):
+            return found.reason
+        if (check := check or problem.check).objects:
+            return f"The labelled nodes do not look like a random sample. {standout(asdict(check))}"
+        if audit is not None and (count := biased_labels(audit, network)):
+            return (
+                f"{count:,} labelled nodes come from audit {audit.audit_id}. Only a fixed audit that is unstratified, "
+                "fully answered and under the uniform design leaves the labels a random sample. --method audit rests "
+                "on the audit instead."
             )
         return None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from graphval.base.ids import is_id
 from graphval.saved import audits as saved_audits, runs as saved_runs
 from graphval.store import records
 from graphval.store.lease import Lease
@@ -15,6 +16,7 @@ class Cleared:
     nodes: int
     runs: int
     audits: int
+    answers: tuple[str, ...] = ()  # the files in which the audits' answers were kept
 
 
 def clear(lease: Lease, node_label: str, target: str) -> Cleared:
@@ -28,10 +30,12 @@ def clear(lease: Lease, node_label: str, target: str) -> Cleared:
     nodes = remove_properties(lease, node_label, target, names, earlier.marks, earlier.foreign_runs)
     if earlier.foreign_runs and earlier.properties:
         remove_properties(lease, node_label, target, earlier.properties)
-    counts = []
-    for kind, files in ((records.RUN, saved_runs), (records.AUDIT, saved_audits)):
-        (row,) = lease.write(query("runs/delete", kind=kind), node_label=node_label, target=target)
-        for identifier in row["ids"]:
-            files.delete(identifier)
-        counts.append(len(row["ids"]))
-    return Cleared(nodes=nodes, runs=counts[0], audits=counts[1])
+    deleted = {
+        kind: lease.write(query("runs/delete", kind=kind), node_label=node_label, target=target)[0]["ids"]
+        for kind in (records.RUN, records.AUDIT)
+    }
+    for identifier in deleted[records.RUN]:
+        saved_runs.delete(identifier)
+    for identifier in filter(is_id, deleted[records.AUDIT]):
+        saved_audits.format_1_file(identifier).unlink(missing_ok=True)
+    return Cleared(nodes=nodes, runs=len(deleted[records.RUN]), audits=len(deleted[records.AUDIT]))

@@ -85,22 +85,30 @@ def remove_properties(
     properties: Collection[str],
     marks: Collection[str] = (),
     kept: Collection[str] = (),
+    *,
+    only: Collection[str] | None = None,
+    scope: str | None = None,
 ) -> int:
-    """Take these off the nodes, except those predicted by a `kept` run. Returns how many nodes had any."""
+    """Take these off the nodes, except those predicted by a `kept` run, or off those of `only` some runs.
+
+    With `scope`, the nodes outside it are spared. Returns how many nodes had any.
+    """
     _require_ours([*properties, *marks])
     names = {
         "label": node_label,
         "run": property_name(target, "run"),
         "properties": sorted(properties),
         "marks": sorted(marks),
+        "scope": scope,
     }
+    which = {"runs": list(kept if only is None else only), "listed": only is not None}
     find, remove = query("write/find_written", **names), query("write/remove", **names)
     cleared = 0
     while True:
-        ids = lease.connection.read(find, kept=list(kept), most=_NODES_PER_SWEEP)[0]["ids"]
+        ids = lease.connection.read(find, **which, most=_NODES_PER_SWEEP)[0]["ids"]
 
         def clear(part: slice, ids: list[int] = ids) -> None:
-            lease.write(remove, ids=ids[part], kept=list(kept))
+            lease.write(remove, ids=ids[part], **which)
 
         in_batches(clear, len(ids), 5_000, "Clearing earlier results")
         cleared += len(ids)

@@ -16,7 +16,7 @@ from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.names import read_names
-from graphval.store.queries import query
+from graphval.store.queries import query, quote
 from graphval.store.write.nodes import (
     Marks,
     property_name,
@@ -25,6 +25,8 @@ from graphval.store.write.nodes import (
     remove_provisional,
     set_properties,
 )
+from graphval.store.write.options import Writing
+from graphval.store.write.withdrawal import strip_remainders
 
 if TYPE_CHECKING:
     from graphval.evaluation.comparison import Comparison
@@ -52,6 +54,7 @@ class Footprint:
 
     properties: set[str]
     marks: set[str]
+    own_runs: list[str]
     foreign_runs: list[str]  # runs for the same target on another node label, which a node may also have
 
 
@@ -60,7 +63,8 @@ def footprint(connection: Connection, node_label: str, target: str) -> Footprint
     ours = [run for run in runs if run["node_label"] == node_label]
     return Footprint(
         {name for run in ours for name in run["properties"]},
-        {name for run in ours for name in run["marks"]},
+        {name for run in ours for name in run["marks"] if "\0" not in name},  # format 1 could record such a one
+        [run["id"] for run in ours],
         [run["id"] for run in runs if run["node_label"] != node_label],
     )
 
@@ -78,24 +82,27 @@ def require_write_access(lease: Lease, task: Task) -> None:
     )
 
 
-def write_run(lease: Lease, result: Storable, *, write_anyway: bool = False, add_labels: bool = False) -> Written:
-    task, facts = task_of(result), result.to_dict()
-    record = {"started_at": now()} | records.new_record(task, facts) | {"status": "writing"}
-    written = Written(predictions_written=False)
+def write_run(lease: Lease, result: Storable, writing: Writing) -> Written:
+    task, written = task_of(result), Written(predictions_written=False)
+    record = {"started_at": now()} | records.new_record(task, result.to_dict()) | {"status": "writing"}
     if isinstance(result, Classification):
+        marks = [property_name(task.target, as_text(value)) for value in result.network.classes if writing.add_labels]
+        for mark in marks:  # one that Neo4j cannot use must fail before it is recorded
+            quote(mark)
         saved_runs.save(result, task)
-    if isinstance(result, Classification) and (write_anyway or facts.get("limits_met", True)):
-        marks = [property_name(task.target, as_text(value)) for value in result.network.classes if add_labels]
-        records.save(lease.write, records.RUN, result.run_id, record | {"node_labels": marks})
-        written = _write_predictions(lease, task, result, marks)
-    if isinstance(result, Classification):
-        record = record | records.new_record(task, facts | vars(written))
+        if getattr(writing, "write_anyway", False) or getattr(result, "limits_met", True):
+            records.save(lease.write, records.RUN, result.run_id, record | {"node_labels": marks})
+            written = _write_predictions(lease, task, result, marks, task.scope if writing.keep_outside_scope else None)
+        record |= records.new_record(task, result.to_dict() | vars(written))
     records.save(lease.write, records.RUN, result.run_id, record | {"status": "complete", "finished_at": now()})
     saved_runs.prune(task)
     return written
 
 
-def _write_predictions(lease: Lease, task: Task, result: Classification, marks: list[str]) -> Written:
+def _write_predictions(
+    lease: Lease, task: Task, result: Classification, marks: list[str], scope: str | None
+) -> Written:
+    """With `scope`, the nodes outside it keep what they have."""
     network, prediction, working = result.network, result._prediction, result.network.working
     earlier = footprint(lease.connection, *task.identity)
     names, cohort = stored_names(task.target), property_name(task.target, "cohort")
@@ -104,6 +111,8 @@ def _write_predictions(lease: Lease, task: Task, result: Classification, marks: 
         name: None for name in names.values() if name in existing
     }  # which removes what this run lacks
     values |= {names[what]: value for what, value in result._outputs(STORED).items()}
+    spared = [*earlier.foreign_runs, *(earlier.own_runs if scope else ())]
+    result.warnings.extend(strip_remainders(lease, task, network, network.design.scope if scope else working, spared))
     written = set_properties(
         lease,
         task,
@@ -114,7 +123,9 @@ def _write_predictions(lease: Lease, task: Task, result: Classification, marks: 
         description="Writing predictions",
     )
     kept = [result.run_id, *earlier.foreign_runs]
-    cleared = remove_properties(lease, *task.identity, names.values(), earlier.marks, kept)
+    cleared = remove_properties(lease, *task.identity, names.values(), earlier.marks, kept, scope=scope)
+    if cleared and task.scope and not scope:
+        result.warnings.append("Earlier predictions outside --scope are removed. --keep-outside-scope keeps them.")
 
     if provisional_property(task) in earlier.properties:  # left by an in-database run that was killed
         remove_provisional(lease, task)
@@ -122,5 +133,5 @@ def _write_predictions(lease: Lease, task: Task, result: Classification, marks: 
         cohorts = values_of(network.design.cohorts, network.design.cohort_names)
         set_properties(lease, task, network.keys, {cohort: cohorts}, description="Writing cohorts")
     elif cohort in existing:
-        remove_properties(lease, *task.identity, [cohort], kept=earlier.foreign_runs)
+        remove_properties(lease, *task.identity, [cohort], kept=earlier.foreign_runs, scope=scope)
     return Written(predictions_written=True, written=written, missing=result.working - written, cleared=cleared)

@@ -1,0 +1,55 @@
+"""The predictions that an audit began with."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from graphval.base.arrays import Array, Floats, Ints, Mask
+from graphval.bounds.losses import Loss, losses_of
+from graphval.network.attributes import Attribute
+from graphval.network.classes import Class, Classes, recode
+from graphval.network.task import Task
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Frozen:
+    """Predictions for working nodes, from a run or from another tool's `property`. Each array follows `keys`."""
+
+    keys: Array
+    classes: Classes
+    predicted: Ints  # -1 where another tool gave none, which is always wrong
+    declared: bool = False  # whether `classes` were declared to be all that there are
+    positive: Class | None = None
+    top: Mask | None = None  # the flags, where they are the top K and not the predicted class
+    confidence: Floats | None = None
+    probability: Floats | None = None  # of `positive`
+    accepted: Mask | None = None
+    groups: Attribute | None = None
+    values: Floats | None = None
+    task: Task | None = None
+    run_id: str | None = None
+    property: str | None = None
+    promised: dict[str, Any] | None = None  # if the run was guaranteed: its `statements`, `fingerprint` and `audit_id`
+
+    def flags(self, positive: Class | None) -> Mask | None:
+        if positive is None:
+            return None
+        if self.top is not None and positive == self.positive:
+            return self.top
+        return np.asarray(self.predicted == self.classes.index(positive))
+
+    def losses(self, positive: Class | None) -> dict[str, Loss]:
+        code = None if positive is None else self.classes.index(positive)
+        everyone = np.ones(len(self.keys), dtype=bool)
+        return losses_of(everyone, self.predicted, self.flags(positive), code, self.accepted, self.groups)
+
+    def errors_follow(self, positive: Class | None) -> bool:
+        """Whether every error is a false alarm or a miss."""
+        two = self.declared and len(self.classes) == 2
+        return two and positive is not None and self.top is None and bool((self.predicted >= 0).all())
+
+    def knowing(self, classes: Classes) -> "Frozen":
+        """The same predictions, as positions in a longer list of classes."""
+        predicted = recode(self.predicted, self.classes, classes)
+        return replace(self, classes=classes, predicted=predicted, declared=self.declared and classes == self.classes)

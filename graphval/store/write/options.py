@@ -1,0 +1,25 @@
+"""The options of storing a run."""
+
+from dataclasses import dataclass
+
+from graphval.base.errors import InputError
+from graphval.base.options import flag_of, option, options_of
+
+_PANEL = "With --write"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Writing:
+    write: bool = option(False, "Store the result in Neo4j.")
+    add_labels: bool = option(False, "Add a node label per predicted class, for Browser's colours.", _PANEL)
+    keep_outside_scope: bool = option(False, "Keep earlier predictions on the nodes outside --scope.", _PANEL)
+
+    def require_write(self) -> None:
+        for each, _ in options_of(self):
+            if getattr(self, each.name) and not self.write:
+                raise InputError(f"{flag_of(each)} does nothing without --write. Add --write, or leave it out.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GatedWriting(Writing):
+    write_anyway: bool = option(False, "Replace the predictions even if a limit is not met.", _PANEL)

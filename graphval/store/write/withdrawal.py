@@ -1,0 +1,53 @@
+"""Taking a guarantee back: off the nodes, and out of the run's record and file."""
+
+from collections.abc import Collection, Sequence
+
+from graphval.base.arrays import Mask
+from graphval.network.snapshot import Network
+from graphval.network.task import Identity, Task
+from graphval.predict.outputs import STORED
+from graphval.predict.results import withdrawn
+from graphval.saved import runs as saved_runs
+from graphval.store import records
+from graphval.store.lease import Lease
+from graphval.store.queries import query
+from graphval.store.write.nodes import property_name, remove_properties
+
+
+def withdraw(lease: Lease, task: Identity, runs: Sequence[tuple[records.Record, str]]) -> None:
+    """Each run with the reason. The records go last, so that whatever was interrupted is found and finished."""
+    if runs:
+        _strip(lease, task, [run["id"] for run, _ in runs])
+    for run, reason in runs:
+        saved_runs.note_withdrawal(run["id"], reason)
+        changes = withdrawn(run["result"], reason)
+        plain = {name: value for name, value in changes.items() if name != "limits"}
+        records.save(lease.write, records.RUN, run["id"], plain | {"result": run["result"] | changes})
+
+
+def strip_remainders(lease: Lease, task: Task, network: Network, taken: Mask, spared: Collection[str]) -> list[str]:
+    """Take the rate off what is left of `spared` runs once the `taken` nodes are gone from them, and say so.
+
+    A rate is about a whole run, and its errors may all be in the part that remains.
+    """
+    names = {"run": property_name(task.target, "run"), "bound": property_name(task.target, "error_bound")}
+    text, warnings = query("write/holders", label=task.node_label, key=task.key, **names), []
+    for row in lease.connection.read(text, runs=list(spared)) if spared else ():
+        where = network._positions([key for key in row["keys"] if isinstance(key, str | int)])
+        if lost := int(taken[where[where >= 0]].sum()):
+            run = records.find_one(lease.connection, records.RUN, row["run"])
+            _strip(lease, Identity(run["node_label"], task.target), [run["id"]])
+            warnings.append(
+                f"{lost:,} of the {run['working']:,} predictions of run {run['id']} on :{run['node_label']} were "
+                "replaced by a run of another node label or scope. Its rate was about them all, so it is withdrawn "
+                "from the nodes that keep one. Give overlapping tasks different targets."
+            )
+            result = run["result"] | {"warnings": [*run["result"]["warnings"], warnings[-1]]}
+            records.save(lease.write, records.RUN, run["id"], {"result": result})
+    return warnings
+
+
+def _strip(lease: Lease, task: Identity, runs: list[str]) -> None:
+    remove_properties(
+        lease, *task, [property_name(task.target, each.name) for each in STORED if each.promise], only=runs
+    )
