@@ -24,7 +24,7 @@ def carry_forward(
     positive = network.classes[tonight.flagging.code] if tonight.flagging else None
     code = None if positive is None else classes.index(positive)
     predicted = recode(tonight.prediction.codes, network.classes, classes)
-    now = losses_of(network.working, predicted, tonight.flags, code, tonight.accepted, getattr(network, "groups", None))
+    now = losses_of(network.working, predicted, tonight.flags, code, tonight.accepted, network.groups)
     before, bounds = frozen.losses(positive), {each.name: each for each in audited}
     statements, counts = [], {}
     for name, loss in now.items():

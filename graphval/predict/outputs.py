@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ class Run:
     network: Network
     prediction: Prediction
     flags: Mask | None
+    accepted: Mask | None
+    sets: Mask | None  # [node, class]
     facts: Facts
 
     def working(self, values: Any) -> Any:
@@ -63,6 +66,15 @@ def _evidence(run: Run) -> Array:
     return texts[network.working]
 
 
+def _listed(run: Run) -> Array:
+    """Each node's set of plausible classes, as a list."""
+    distinct, which = np.unique(run.working(run.sets), axis=0, return_inverse=True)
+    lists = np.empty(len(distinct), dtype=object)
+    for at, members in enumerate(distinct):
+        lists[at] = list(compress(run.network.classes, members))
+    return lists.take(which.ravel())
+
+
 OUTPUTS = (
     Output("predicted", lambda run: values_of(run.working(run.prediction.codes), run.network.classes)),
     Output("confidence", lambda run: _rounded(run.working(run.prediction.confidence))),
@@ -81,6 +93,8 @@ OUTPUTS = (
     ),
     Output("probability", lambda run: _rounded(run.working(run.prediction.probabilities[:, run.positive])), _flagging),
     Output("flagged", lambda run: run.working(run.flags), _flagging),
+    Output("accepted", lambda run: run.working(run.accepted), lambda run: run.accepted is not None, promise=True),
+    Output("classes", _listed, lambda run: run.sets is not None, promise=True),
     Output("evidence", _evidence, _flagging, stored=False),
     Output(
         "error_bound",

@@ -43,6 +43,8 @@ class Classification:
     network: Network
     _prediction: Prediction
     _flags: Mask | None
+    _accepted: Mask | None = None
+    _sets: Mask | None = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.run_id}: {headline(self.to_dict())}>"
@@ -59,7 +61,7 @@ class Classification:
 
     def _outputs(self, outputs: Iterable[Output]) -> dict[str, Any]:
         """The values of those that this run has."""
-        run = Run(self.network, self._prediction, self._flags, self.to_dict())
+        run = Run(self.network, self._prediction, self._flags, self._accepted, self._sets, self.to_dict())
         return {each.name: each.values(run) for each in outputs if each.present(run)}
 
 

@@ -27,6 +27,7 @@ def contents(result: Classification) -> dict[str, Any]:
         "confidence": prediction.confidence,
         "probability": None if result.positive is None else prediction.probabilities[:, classes.index(result.positive)],
         "flags": result._flags,
+        "accepted": result._accepted,
         "audit": getattr(result, "_followed", None),
     }
 

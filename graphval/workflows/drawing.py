@@ -40,6 +40,8 @@ def freeze(run: Classification | Frozen | str | Path) -> Frozen:
         positive=facts["positive"],
         top=of(saved["flags"]) if "top" in facts["settings"] else None,
         **{name: of(saved.get(name)) for name in ("predicted", "confidence", "probability", "accepted")},
+        groups=network.groups and network.groups.of(working),
+        values=of(network.values),
         task=network.task,
         run_id=facts["run_id"],
         promised=promise_of(facts),

@@ -24,7 +24,9 @@ def test_the_json_keys_are_attributes():
 
 
 def test_both_kinds_of_prediction_rest_on_one_event():
-    whole, held = (gv.validate(sampled(), "wvrn", predict_with=kind) for kind in ("all-labels", "held-out"))
+    whole, held = (
+        gv.validate(sampled(), "wvrn", predict_with=kind, holdout=0.3) for kind in ("all-labels", "held-out")
+    )
     changed = (whole.predictions["predicted"] != held.predictions["predicted"]).sum()
     assert changed > 0 and whole.max_errors == held.max_errors + changed
 

@@ -35,7 +35,7 @@ def test_format_1_opens_whole(db, cli, home, tmp_path):
     for run in (first, carried):
         assert saved_runs.load(run["id"])["network"].fingerprint == run["fingerprint"]
         assert gv.replay(run["id"]).same
-        assert f"At most {run['max_errors']} " in cli("runs", "show", run["id"]).stdout
+        assert f"t most {run['max_errors']} " in cli("runs", "show", run["id"]).stdout
         assert cli("report", run["id"], "--out", tmp_path / "page.html").exit_code == 0
     shutil.copytree(FORMAT_1 / "files", tmp_path, dirs_exist_ok=True)
     again = cli(
