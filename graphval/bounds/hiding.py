@@ -11,7 +11,7 @@ from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.randomness import stream
 from graphval.bounds.sizing import LARGEST_SHARE, size_from_curve, small_size
 from graphval.bounds.splits import split_stream
-from graphval.bounds.strata import Sample, draw_from_strata, lowest_of_strata
+from graphval.bounds.strata import Pooling, Sample, draw_from_strata, lowest_of_strata
 from graphval.network.snapshot import Network
 
 _LOWEST_BAND, _HIGHEST_BAND = -5, 20  # powers of two of the odds of being unlabelled
@@ -46,7 +46,7 @@ def draw_holdout(network: Network, seed: int, size: int | None = None) -> Sample
     drawn = hidden(size)
     if design.cohorts is not None:
         drawn &= np.isin(strata, strata[network.working])  # a cohort with nothing to predict only trains
-    return _sample(network, strata, drawn)
+    return _sample(network, strata, drawn, "weighted")
 
 
 def _cohort_sizes(labelled: Ints, size: int) -> Ints:
@@ -70,10 +70,10 @@ def _kappas(labelled: Ints, size: int) -> Floats:
     return kappas
 
 
-def _sample(network: Network, strata: Ints, drawn: Mask) -> Sample:
+def _sample(network: Network, strata: Ints, drawn: Mask, pool: Pooling) -> Sample:
     if not (network.known & ~drawn).any():
         drawn[:] = False  # nothing would be left to learn from; an empty holdout gives the bound that cannot fail
-    return Sample(strata=strata, drawn=drawn, rest=network.working)
+    return Sample(strata=strata, drawn=drawn, rest=network.working, pool=pool)
 
 
 def draw_format_1(network: Network, seed: int) -> Sample:
@@ -85,11 +85,11 @@ def draw_format_1(network: Network, seed: int) -> Sample:
         strata = np.zeros(len(network), dtype=np.int32) if design.cohorts is None else design.cohorts
         t_each, w_each = (np.bincount(strata[nodes], minlength=strata.max() + 1) for nodes in (labelled, working))
         sizes = np.minimum(-(-wanted * w_each // w), t_each // 2)
-        return _sample(network, strata, draw_from_strata(strata, labelled, sizes, rng))
+        return _sample(network, strata, draw_from_strata(strata, labelled, sizes, rng), True)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         limits = np.minimum((1 - q) / q / 2, wanted / w)
         bands = np.where(limits > 0, np.minimum(np.log2(wanted / w / limits), 16), 17).astype(np.int32)
         kappas = np.full(18, wanted / w)
         np.minimum.at(kappas, bands, limits)
         chances = np.where(q < 1, kappas[bands] * q / (1 - q), 0.0)
-    return _sample(network, bands, labelled & (rng.random(len(network)) < chances))
+    return _sample(network, bands, labelled & (rng.random(len(network)) < chances), True)

@@ -1,15 +1,54 @@
-"""One bound from uniform samples of several strata, such as cohorts."""
+"""One bound from uniform samples of several strata, such as cohorts. Proof: docs/guarantees.md#strata.
+
+Stratum s has v[s] drawn nodes, k[s] of them marked, and w[s] others.
+"""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from graphval.base.arrays import Floats, Ints, Mask
+from graphval.bounds.pools import NOMINAL_RATE, plan_pools
 from graphval.bounds.tail import most_marked, most_marked_pooled
+from graphval.bounds.weighted import most_marked_weighted
 
-_NOMINAL_RATE = 0.1  # plans are compared at this share of marked nodes, since they may not look at the real one
-_MOST_POOLS = 6
-_MOST_CUTS = 48
+# False: each stratum alone. True: pools of like sampling rates. "weighted": the best of those and one weighted sum.
+Pooling: TypeAlias = bool | Literal["weighted"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Groups of strata, each bounded at an equal share of delta. A stratum in none counts as wholly marked."""
+
+    groups: list[Ints]
+    weighted: bool = False
+
+    def most_marked(self, k: Ints, v: Ints, w: Ints, delta: float) -> int:
+        written_off = int(w.sum() - sum(w[group].sum() for group in self.groups))
+        share = delta / max(len(self.groups), 1)
+        return written_off + sum(self._in_group(k[group], v[group], w[group], share) for group in self.groups)
+
+    def _in_group(self, k: Ints, v: Ints, w: Ints, delta: float) -> int:
+        totals = int(k.sum()), int(v.sum()), int(w.sum())
+        if len(k) == 1:
+            return most_marked(*totals, delta)
+        if self.weighted:
+            return most_marked_weighted(k, v, w, delta)
+        lowest_rate = float((v / (v + w)).min())
+        return most_marked_pooled(*totals, lowest_rate, delta)
+
+
+def plan_for(v: Ints, w: Ints, delta: float, pool: Pooling) -> Plan:
+    """The plan reads no marked node, so choosing it spends no delta."""
+    if not pool:
+        return Plan(list(np.flatnonzero(w)[:, None]))
+    pooled, sampled = Plan(plan_pools(v, w, delta)), np.flatnonzero((v > 0) & (w > 0))
+    if pool != "weighted" or len(sampled) <= 1:
+        return pooled
+    nominal = np.diff(np.rint(NOMINAL_RATE * np.cumsum(v)), prepend=0).astype(np.int64)
+    plans = [pooled, Plan([sampled], weighted=True), Plan(list(sampled[:, None]))]
+    return min(plans, key=lambda plan: plan.most_marked(nominal, v, w, delta))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -19,7 +58,7 @@ class Sample:
     strata: Ints
     drawn: Mask
     rest: Mask
-    pool: bool = True  # otherwise each stratum is bounded alone, at an equal share of delta
+    pool: Pooling = "weighted"
 
     def counts(self, nodes: Mask) -> Ints:
         return np.bincount(self.strata[nodes], minlength=int(self.strata.max()) + 1)
@@ -28,21 +67,12 @@ class Sample:
         """The most marked nodes in the rest. `marked` is read where drawn; `among` must not depend on the draw."""
         drawn = self.drawn & among
         v, w, k = self.counts(drawn), self.counts(self.rest & among), self.counts(drawn & marked)
-        pools = plan_pools(v, w, delta) if self.pool else [np.array([s]) for s in np.flatnonzero(w)]
-        most = int(w.sum())
-        for pool in pools:
-            sums = int(k[pool].sum()), int(v[pool].sum()), int(w[pool].sum())
-            if len(pool) == 1:
-                most += most_marked(*sums, delta / len(pools)) - sums[2]
-            else:
-                rate = float((v[pool] / (v[pool] + w[pool])).min())
-                most += most_marked_pooled(*sums, rate, delta / len(pools)) - sums[2]
-        return most
+        return plan_for(v, w, delta, self.pool).most_marked(k, v, w, delta)
 
     def written_off(self, delta: float) -> Ints:
         """The strata whose rest counts as wholly marked."""
         v, w = self.counts(self.drawn), self.counts(self.rest)
-        return np.setdiff1d(np.flatnonzero(w), [s for pool in plan_pools(v, w, delta) for s in pool])
+        return np.setdiff1d(np.flatnonzero(w), [s for group in plan_for(v, w, delta, self.pool).groups for s in group])
 
     def estimate(self, marked: Mask) -> float | None:
         """The likely number of marked nodes in the rest. A stratum with no sample takes the overall share."""
@@ -50,6 +80,18 @@ class Sample:
         if not v.any():
             return None
         return float(w @ np.where(v > 0, k / np.maximum(v, 1), k.sum() / v.sum()))
+
+
+def allocate(size: int, counts: Ints) -> Ints:
+    """`size` shared by the square roots of the strata's `counts`. What a small one cannot take goes to the larger.
+
+    That is between equal shares, which suit each stratum's own bound, and proportional ones, which suit their total.
+    """
+    sizes, claims = np.zeros_like(counts), np.sqrt(counts)
+    for stratum in np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :]:
+        sizes[stratum] = min(counts[stratum], np.ceil((size - sizes.sum()) * (claims[stratum] / claims.sum())))
+        claims[stratum] = 0
+    return sizes
 
 
 def draw_from_strata(strata: Ints, candidates: Mask, sizes: Ints, rng: np.random.Generator) -> Mask:
@@ -67,46 +109,3 @@ def lowest_of_strata(strata: Ints, candidates: Mask, sizes: Ints, lots: Floats) 
     drawn = np.zeros(len(strata), dtype=bool)
     drawn[nodes[rank < sizes[strata[nodes]]]] = True
     return drawn
-
-
-def plan_pools(v: Ints, w: Ints, delta: float) -> list[Ints]:
-    """Which strata to bound together, from their counts alone. Those in no pool count as wholly marked.
-
-    A pool is held to its lowest sampling rate, and each further pool takes a share of delta. So strata are put in
-    order of rate and cut where the anticipated bound is least.
-    """
-    usable = np.flatnonzero((v > 0) & (w > 0))
-    if len(usable) <= 1:
-        return [usable] if len(usable) else []
-    rates = v[usable] / (v[usable] + w[usable])
-    order, rates = usable[np.argsort(-rates, kind="stable")], -np.sort(-rates)
-    drops = np.argsort(rates[1:] / rates[:-1], kind="stable")[: _MOST_CUTS // 2] + 1
-    cuts = np.union1d(drops, np.linspace(0, len(order), _MOST_CUTS // 2).astype(int))
-    drawn, rest = (np.r_[0, np.cumsum(counts[order])][cuts] for counts in (v, w))
-    plans = [
-        _best_cuts(_anticipated(drawn, rest, rates[cuts - 1], delta / pools), rest, pools)
-        for pools in range(1, min(_MOST_POOLS, len(cuts) - 1) + 1)
-    ]
-    _, ends = min(plans)
-    return [*np.split(order, cuts[ends])[:-1]]
-
-
-def _anticipated(drawn: Ints, rest: Ints, rates: Floats, delta: float) -> Floats:
-    """[i, j]: roughly the bound of a pool that runs from cut i to cut j."""
-    k = _NOMINAL_RATE * np.maximum(drawn - drawn[:, None], 0)
-    surprise = -np.log(delta) * (1 - rates)
-    bounds = np.minimum((k + np.sqrt(k * surprise) + surprise) / rates - k, rest - rest[:, None])
-    return np.where(k > 0, bounds, np.inf)
-
-
-def _best_cuts(costs: Floats, rest: Ints, pools: int) -> tuple[float, list[int]]:
-    totals, previous = costs[0], []
-    for _ in range(pools - 1):
-        extended = totals[:, None] + costs
-        totals = extended.min(axis=0)
-        previous.append(extended.argmin(axis=0))
-    totals = totals + rest[-1] - rest
-    ends = [len(totals) - 1 - int(totals[::-1].argmin())]
-    for came_from in reversed(previous):
-        ends.insert(0, int(came_from[ends[0]]))
-    return float(totals.min()), ends

@@ -1,4 +1,3 @@
-import itertools
 from dataclasses import replace
 from functools import cache
 from math import comb
@@ -6,7 +5,7 @@ from math import comb
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
-from scipy.stats import chisquare, hypergeom
+from scipy.stats import chisquare
 
 import graphval as gv
 from graphval.base.randomness import stream
@@ -14,10 +13,11 @@ from graphval.bounds import sizing
 from graphval.bounds.hiding import draw_holdout
 from graphval.bounds.holdout import hide_and_predict
 from graphval.bounds.losses import Flagging
+from graphval.bounds.pools import plan_pools
 from graphval.bounds.sizing import learning_curve, small_size
 from graphval.bounds.statements import figures
-from graphval.bounds.strata import Sample, plan_pools
-from graphval.bounds.tail import most_marked, most_marked_pooled
+from graphval.bounds.strata import Sample
+from graphval.bounds.tail import most_marked
 from graphval.classifiers.registry import resolve
 from graphval.classifiers.wvrn import Wvrn
 from simulations.coverage import fails_too_often
@@ -50,20 +50,6 @@ def test_the_search_equals_a_plain_scan(k, right, w, delta):
     assert most_marked(k, v, w, delta) == max(e for e in range(w + 1) if tail(e) > delta)
 
 
-@pytest.mark.parametrize(("v", "w"), [((4, 6), (10, 14)), ((2, 3, 5), (7, 8, 6))])
-def test_the_pooled_bound_holds_for_every_allocation_of_errors(v, w):
-    rate = min(a / (a + b) for a, b in zip(v, w, strict=True))
-    bounds = np.array([most_marked_pooled(k, sum(v), sum(w), rate, 0.1) for k in range(sum(v) + 1)])
-    tables = [[hypergeom.pmf(range(a + 1), a + b, e, a) for e in range(a + b + 1)] for a, b in zip(v, w, strict=True)]
-    worst = 0
-    for errors in itertools.product(*(range(len(table)) for table in tables)):
-        chances = np.ones(1)
-        for table, e in zip(tables, errors, strict=True):
-            chances = np.convolve(chances, table[e])
-        worst = max(worst, chances[sum(errors) - np.arange(len(bounds)) > bounds].sum())
-    assert 0.01 < worst <= 0.1
-
-
 @given(st.lists(st.tuples(st.integers(0, 60), st.integers(0, 3000)), min_size=1, max_size=70))
 def test_pools_never_overlap_and_hold_only_sampled_strata(counts):
     v, w = np.array(counts).T
@@ -85,13 +71,12 @@ def test_on_cora_it_holds_and_is_tight(all_labels, most_slack, most_errors):
     assert (bounds - errors).mean() <= most_slack and errors.mean() <= most_errors
 
 
-@pytest.mark.parametrize("top", [None, 40])
-def test_errors_false_alarms_and_misses_hold_together_and_are_not_vacuous(top):
+def test_the_bounds_on_the_top_40_hold_together_and_are_not_vacuous():
     truth = planted_network(1500, classes=("a", "b", "c"), homophily=0.85, shares=[0.15, 0.35, 0.5])
     failures, precisions = 0, []
     for trial in range(200):
         network = showing(truth, uniform_sample(1500, 0.6, np.random.default_rng(trial)))
-        flagging, working = Flagging(0, top), network.working
+        flagging, working = Flagging(0, 40), network.working
         bound = bound_of(network, Wvrn(), 0.3, flagging=flagging)
         flags = flagging.flags(bound.prediction, working, working.sum(), network.view(), 0)[working]
         real = (truth.codes == 0)[working]

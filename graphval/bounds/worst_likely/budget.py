@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from graphval.base.errors import InputError
+from graphval.bounds.tail import require_computable
 from graphval.classifiers.protocol import Classifier, name_of
 from graphval.classifiers.vote import Vote
 from graphval.network.snapshot import Network
@@ -45,6 +46,7 @@ def make_budget(
     failed_parts: int = 0,
 ) -> Budget:
     """Fill in the defaults: the fewest parts that take about a minute at most, or else the quickest number."""
+    require_computable(delta)
     working, labelled = int(network.working.sum()), int(network.labelled.sum())
     if parts is not None and parts > max(working, 1):
         raise InputError(f"--parts is {parts:,}, and there are only {working:,} working nodes. Give fewer parts.")
