@@ -14,7 +14,8 @@ from graphval.bounds.losses import Flagging
 from graphval.classifiers.protocol import Classifier, Model, Prediction, fit_on_all, name_of
 from graphval.classifiers.registry import resolve
 from graphval.network.classes import as_text, find_class, merged, recode
-from graphval.network.snapshot import Network
+from graphval.network.snapshot import Network, View
+from graphval.predict.explaining.fitted import Fitted
 from graphval.predict.results import Classification
 from graphval.predict.settings import Classifying, Predicting
 
@@ -34,9 +35,8 @@ def classify_with(network: Network, settings: Classifying) -> Classification:
     chosen, flagging = prepare(network, settings, train_on)
     view = network.view()
     examples = view if train_on is None else train_on.view()
-    facts = describe(
-        network, settings, chosen, flagging, *fit_on_all(chosen, examples, view, network.classes, settings.seed)
-    )
+    model, prediction = fit_on_all(chosen, examples, view, network.classes, settings.seed)
+    facts = describe(network, settings, chosen, flagging, model, prediction, view=view)
     if train_on is not None:
         facts["settings"]["train_on"] = train_on.fingerprint
     return Classification(**facts, started_at=started_at)
@@ -69,8 +69,10 @@ def describe(
     model: Model | None,
     prediction: Prediction,
     flags: Mask | None = None,
+    *,
+    view: View | None = None,
 ) -> dict[str, Any]:
-    """The fields of a `Classification`."""
+    """The fields of a `Classification`. `view` is what the model inferred on."""
     working, count, seed = network.working, len(network.classes), int(settings.seed)
     labelled = np.bincount(network.codes[network.known], minlength=count)
     predicted = np.bincount(prediction.codes[working], minlength=count)
@@ -110,6 +112,7 @@ def describe(
         "network": network,
         "_prediction": prediction,
         "_flags": flags,
+        "_fitted": None if view is None else Fitted(classifier, view, seed, model),
     }
 
 

@@ -13,6 +13,7 @@ from graphval.bounds.wording import Facts
 from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import as_text, values_of
 from graphval.network.snapshot import Network
+from graphval.predict.explaining.fitted import Fitted
 
 _NEIGHBOURS_NAMED = 3
 
@@ -25,6 +26,7 @@ class Run:
     accepted: Mask | None
     sets: Mask | None  # [node, class]
     facts: Facts
+    fitted: Fitted | None
 
     def working(self, values: Any) -> Any:
         return values[self.network.working]

@@ -14,6 +14,7 @@ from graphval.bounds.wording import Facts, headline
 from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import Class
 from graphval.network.snapshot import Network
+from graphval.predict.explaining.fitted import Fitted
 from graphval.predict.outputs import SHOWN, Output, Run
 
 
@@ -43,6 +44,7 @@ class Classification:
     network: Network
     _prediction: Prediction
     _flags: Mask | None
+    _fitted: Fitted | None  # None if the links stayed in the database
     _accepted: Mask | None = None
     _sets: Mask | None = None
 
@@ -61,7 +63,7 @@ class Classification:
 
     def _outputs(self, outputs: Iterable[Output]) -> dict[str, Any]:
         """The values of those that this run has."""
-        run = Run(self.network, self._prediction, self._flags, self._accepted, self._sets, self.to_dict())
+        run = Run(self.network, self._prediction, self._flags, self._accepted, self._sets, self.to_dict(), self._fitted)
         return {each.name: each.values(run) for each in outputs if each.present(run)}
 
 

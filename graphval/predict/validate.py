@@ -27,8 +27,9 @@ def validate_with(network: Network, settings: Settings) -> Validation:
     started_at, problem = now(), Problem(network, settings, *prepare(network, settings))
     method, reason = choose_method(problem)
     bounded, delta = method.bound(problem), float(method.delta(settings))
+    made = (bounded.model, bounded.prediction, bounded.flags)
     shared = describe(
-        network, settings, problem.classifier, problem.flagging, bounded.model, bounded.prediction, bounded.flags
+        network, settings, problem.classifier, problem.flagging, *made, view=bounded.view or network.view()
     )
     shared["warnings"] += bounded.warnings
     found = figures(bounded.statements, delta)

@@ -74,6 +74,7 @@ class Carried(Method):
             flags=flags,
             detail=detail | {"suspended": suspended, **{name: facts[name] for name in ("answered_by", "corrections")}},
             model=model,
+            view=view,
             estimated_error_rate=followed.estimated_error_rate,
             warnings=warnings,
             objection=objection,

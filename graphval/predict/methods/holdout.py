@@ -38,6 +38,7 @@ class Holdout(Sampled):
             detail={"predict_with": "all-labels" if all_labels else "held-out"}
             | {name: getattr(bound, name) for name in counts},
             model=model,
+            view=None if all_labels else tested.blind,
             estimated_error_rate=tested.estimated_error_rate,
             warnings=_written_off(network, sample, bound.written_off),
             objection=objection,

@@ -17,7 +17,7 @@ from graphval.bounds.statements import Statement
 from graphval.bounds.wording import Facts, standout
 from graphval.classifiers.protocol import Classifier, Model, Prediction
 from graphval.network.classes import as_text
-from graphval.network.snapshot import Network
+from graphval.network.snapshot import Network, View
 from graphval.predict.classify import flags_of
 from graphval.predict.settings import Settings
 
@@ -48,6 +48,7 @@ class Bounded:
     audit: Audit | None = None  # if following it has changed it
     detail: dict[str, Any]  # the method's own counts
     model: Model | None = None
+    view: View | None = None  # what the model inferred on, if not the whole network's
     estimated_error_rate: float | None = None
     warnings: list[str] = field(default_factory=list)
     objection: str | None = None  # why the statements are no guarantee
