@@ -3,7 +3,7 @@ PYTHON ?= python3
 PYTEST_OPTIONS ?= -n 2 --dist worksteal
 BIN := .venv/bin
 
-.PHONY: demo quick test test-newest lint
+.PHONY: demo quick test test-newest test-lowest lint
 
 demo: .venv/installed
 	$(BIN)/graphval demo
@@ -18,6 +18,10 @@ test: .venv/installed-for-tests
 # The same tests, on the newest Neo4j release in place of 5.26.
 test-newest: .venv/installed-for-tests
 	$(BIN)/python -m pytest --newest-neo4j $(PYTEST_OPTIONS)
+
+# The tests, on the lowest version of each dependency that pyproject.toml allows. Those have wheels for Python 3.11.
+test-lowest: .venv/lowest/installed
+	.venv/lowest/bin/python -m pytest $(PYTEST_OPTIONS)
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
@@ -36,3 +40,9 @@ $(BIN)/pip:
 .venv/installed-for-tests: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --disable-pip-version-check $(PIP_OPTIONS) --editable '.[test]'
 	touch .venv/installed $@
+
+.venv/lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	sed -nE '/^dependencies/,/^test/ s/.*"([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' pyproject.toml > $(@D)/constraints.txt
+	$(@D)/bin/python -m pip install --disable-pip-version-check $(PIP_OPTIONS) -c $(@D)/constraints.txt --editable '.[test]'
+	touch $@

@@ -41,9 +41,11 @@ def pytest_configure():
             del os.environ[name]
     # For pytest's workers and the programs that tests run: they fill the cores already, and idle threads of BLAS spin.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # The servers of tests live too briefly to repay Java's optimising compiler, or its checks of each class.
-    os.environ["JAVA_TOOL_OPTIONS"] = (
-        "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+    # The servers of tests live too briefly to repay Java's optimising compiler, its checks of each class, or a
+    # concurrent collector. This variable overrides the command line.
+    os.environ["_JAVA_OPTIONS"] = (
+        "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:-UseG1GC -XX:+UseSerialGC "
+        "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
     )
 
 

@@ -102,22 +102,25 @@ def site(db, tmp_path):
 
 
 def test_the_cron_line_runs_in_a_bare_environment_and_speaks_only_on_failure(db, site):
-    setting, line = installed("graphval.cron", site).splitlines()[-2:]
+    text = installed("graphval.cron", site)
+    line = text.splitlines()[-1]
     assert "%" not in line  # cron would end the command there
-    bare = {"PATH": "/usr/bin:/bin", "HOME": str(site)} | dict([setting.split("=")])
+    bare = {"PATH": "/usr/bin:/bin", "HOME": os.devnull} | dict(re.findall(r"^(\w+)=(.*)", text, re.M))
 
     def mail():
         command = ["/bin/sh", "-c", line.split(maxsplit=6)[6]]
         return subprocess.check_output(command, env=bare, cwd=site, stderr=subprocess.STDOUT, text=True)
 
     assert mail() == "" and written(db) and "exit code 0" in (site / "job.log").read_text()
+    assert os.devnull not in (site / "job.log").read_text()  # nothing tried to use the home
     (site / "jobs.toml").unlink()
     assert mail() == "graphval job ended with exit code 2\n"
 
 
 def test_the_services_command_runs(db, site):
-    unit = dict(re.findall(r"^(\w+)=(.*)", installed("graphval.service", site), re.M))
-    subprocess.run(shlex.split(unit["ExecStart"]), env=dict([unit["Environment"].split("=")]), cwd="/", check=True)
+    unit = installed("graphval.service", site)
+    homeless = {"HOME": os.devnull} | dict(re.findall(r"^Environment=(\w+)=(.*)", unit, re.M))
+    subprocess.run(shlex.split(re.search(r"^ExecStart=(.*)", unit, re.M)[1]), env=homeless, cwd="/", check=True)
     assert written(db) and list(site.glob("reports/*/*.html"))
 
 

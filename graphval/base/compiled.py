@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import joblib
@@ -10,13 +11,24 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from graphval.base.progress import log
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def kernel(function: F) -> F:
-    return cast(F, numba.njit(cache=True, nogil=True)(function))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # numba found no folder that it can write to
+        _warn_of_no_cache()
+        return cast(F, numba.njit(nogil=True)(function))
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    log.warning("Warning: every run compiles its code anew. Set NUMBA_CACHE_DIR to a folder that this user can write.")
 
 
 def _prefetch(_: Any, array: Any, at: Any) -> Any:

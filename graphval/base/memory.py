@@ -1,21 +1,41 @@
 """Refusing work that cannot fit in memory, before it starts."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from graphval.base.errors import InputError
 
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_OWN_GROUPS = Path("/proc/self/cgroup")
+_GROUPS = Path("/sys/fs/cgroup")
+_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # by controller: version 2, and version 1
 _ALWAYS_FITS = 50e6
 
 
 def available() -> int:
-    """Bytes that this process may still take, within a container's limit if there is one."""
-    free = int(psutil.virtual_memory().available)
-    if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdigit():
-        return min(free, int(limit) - int(psutil.Process().memory_info().rss))
-    return free
+    """Bytes that this process may still take, within the limits of its container, service and shell."""
+    room = [psutil.virtual_memory().available]
+    if psutil.LINUX:
+        process = psutil.Process()
+        used = process.memory_info()
+        room += [limit - used.rss for limit in _group_limits()]
+        for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):  # ulimit -v and -d
+            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                room.append(limit - taken)
+    return max(0, int(min(room)))
+
+
+def _group_limits() -> Iterator[int]:
+    """The limits of this process's control group, and of those above it."""
+    for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else ():
+        _, controller, group = line.split(":", 2)
+        if controller in _LIMIT_FILES:
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents):
+                with suppress(OSError, ValueError):  # no such file, or "max"
+                    yield int((_GROUPS / controller / folder / _LIMIT_FILES[controller]).read_text())
 
 
 def require_memory(needed: float, work: str, remedy: str) -> None:

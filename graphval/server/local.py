@@ -18,6 +18,7 @@ from graphval.base.errors import DatabaseError
 from graphval.base.paths import drafting
 from graphval.base.progress import log, stage
 from graphval.server.java import Installation, Release, cause_in, server_arguments
+from graphval.server.system import ask_to_stop
 
 _START_SECONDS = 600  # recovery after a crash replays the transaction log
 _STOP_SECONDS = 120
@@ -72,7 +73,7 @@ class LocalServer:
             if (process := self._process()) is None:
                 return False
             with stage("Stopping Neo4j"), suppress(psutil.NoSuchProcess):
-                process.terminate()
+                ask_to_stop(process)
                 if not self._ends_within(_STOP_SECONDS):
                     log.warning("Neo4j did not stop in %d s and was killed. Its next start recovers.", _STOP_SECONDS)
                     process.kill()

@@ -1,5 +1,8 @@
-"""Transactions on one Neo4j database, with the driver's errors turned into ones that users can act on."""
+"""Transactions on one Neo4j database."""
 
+import os
+import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -8,28 +11,24 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
-from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+from neo4j.exceptions import ConfigurationError, DriverError, Neo4jError
 
 from graphval.base.credentials import Credentials
 from graphval.base.errors import DatabaseError, InputError
-from graphval.base.progress import stage
+from graphval.base.progress import log, stage
+from graphval.store.faults import (
+    BatchTooLargeError as BatchTooLargeError,
+    RefusedError as RefusedError,
+    explained,
+    may_pass,
+)
 
 T = TypeVar("T")
 Row = dict[str, Any]
 
-_RETRY_PAUSES = (0.05, 0.2, 0.5, 1.0, 2.0, 4.0)
-
-
-class BatchTooLargeError(DatabaseError):
-    """The server ran out of memory for one transaction."""
-
-
-class RefusedError(DatabaseError):
-    """The server answered a query with an error."""
-
-    def __init__(self, error: Neo4jError) -> None:
-        super().__init__(f"Neo4j refused the request: {error.message} ({error.code})")
-        self.code, self.reason = error.code or "", error.message or ""
+_OLDEST = (5, 23)  # the first with `CALL (x) { }`
+_RETRY_SECONDS = 30.0
+_SCHEMA_CHANGE = re.compile(r"(CYPHER 5\n)?(//.*\n)*(CREATE|DROP) (CONSTRAINT|INDEX) ")
 
 
 class Connection:
@@ -37,20 +36,16 @@ class Connection:
 
     def __init__(self, credentials: Credentials) -> None:
         self.credentials = credentials
+        self._write_seconds = _write_seconds()
         auth = (credentials.username, credentials.password) if credentials.password else None
         try:
             _check_address(credentials.uri)
             self.driver = neo4j.GraphDatabase.driver(
-                credentials.uri,
-                auth=auth,
-                telemetry_disabled=True,
-                notifications_min_severity="OFF",
-                connection_timeout=15,
+                credentials.uri, auth=auth, telemetry_disabled=True, connection_timeout=15
             )
             with ExitStack() as on_failure:
                 on_failure.callback(self.close)
-                with self._explained(), self._session(neo4j.READ_ACCESS) as session:
-                    session.begin_transaction().close()
+                self._check_version()
                 on_failure.pop_all()
         except (ConfigurationError, ValueError) as error:  # a malformed host name shows only on connecting
             raise InputError(
@@ -67,53 +62,57 @@ class Connection:
 
     def write(self, text: str, /, **parameters: object) -> list[Row]:
         """Run one query in a transaction of its own."""
-        return self.transact(lambda tx: rows(tx, text, parameters))
+        if not _SCHEMA_CHANGE.match(text):
+            return self.transact(lambda tx: rows(tx, text, parameters))
+        # An index takes as long as it takes. The server commits this by itself, so no pause of ours holds its locks.
+        self._retrying(lambda session: session.run(text, parameters).consume(), neo4j.WRITE_ACCESS, _RETRY_SECONDS)
+        return []
 
-    def transact(self, work: Callable[[neo4j.Transaction], T], mode: str = neo4j.WRITE_ACCESS) -> T:
-        """Run `work` in one transaction, and again after a passing fault such as a deadlock.
+    def transact(
+        self, work: Callable[[neo4j.Transaction], T], mode: str = neo4j.WRITE_ACCESS, *, retry: bool = True
+    ) -> T:
+        """Run `work` in one transaction, and again after a passing fault such as a deadlock or a restart.
 
-        The driver's own retries would repeat a batch that is too large, unchanged, for 30 seconds.
+        The server ends a write that takes too long, so that this process holds up nobody for ever if it is paused.
         """
-        pauses = iter(_RETRY_PAUSES)
-        with self._explained():
+        limit = self._write_seconds if mode == neo4j.WRITE_ACCESS else None
+
+        def attempt(session: neo4j.Session) -> T:
+            with _warning_if_slow(limit), session.begin_transaction(timeout=limit) as tx:
+                return work(tx)
+
+        return self._retrying(attempt, mode, _RETRY_SECONDS if retry else 0)
+
+    def _retrying(self, attempt: Callable[[neo4j.Session], T], mode: str, seconds: float) -> T:
+        """The driver's own retries would repeat a batch that is too large, unchanged."""
+        pause, deadline = 0.05, None
+        with explained(self.credentials):
             while True:
                 try:
-                    with self._session(mode) as session, session.begin_transaction() as tx:
-                        return work(tx)
+                    with self.driver.session(
+                        database=self.credentials.database,
+                        default_access_mode=mode,
+                        bookmark_manager=self.driver.execute_query_bookmark_manager,
+                        notifications_min_severity="OFF",
+                    ) as session:
+                        return attempt(session)
                 except (Neo4jError, DriverError) as error:
-                    pause = next(pauses, None)
-                    if pause is None or _out_of_memory(error) or not error.is_retryable():
+                    deadline = deadline or time.monotonic() + seconds
+                    if time.monotonic() >= deadline or not may_pass(error):
                         raise
                     time.sleep(pause)
+                    pause = min(2 * pause, 2.0)
 
-    def _session(self, mode: str) -> neo4j.Session:
-        return self.driver.session(
-            database=self.credentials.database,
-            default_access_mode=mode,
-            bookmark_manager=self.driver.execute_query_bookmark_manager,
-        )
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        uri = self.credentials.uri
-        try:
-            yield
-        except AuthError as error:
+    def _check_version(self) -> None:
+        """In a plain session, since an old server refuses the settings of the others before it says how old it is."""
+        session = self.driver.session(database=self.credentials.database, default_access_mode=neo4j.READ_ACCESS)
+        with explained(self.credentials), session:
+            version = session.run("RETURN 1").consume().server.agent.removeprefix("Neo4j/")
+        if (numbers := tuple(map(int, re.findall(r"\d+", version)))) and numbers < _OLDEST:
             raise DatabaseError(
-                f"Neo4j at {uri} refused the password of user `{self.credentials.username}`. "
-                "Set NEO4J_USERNAME and NEO4J_PASSWORD, or use --env-file."
-            ) from error
-        except Neo4jError as error:
-            if _out_of_memory(error):
-                raise BatchTooLargeError(
-                    f"Neo4j ran out of memory for one transaction. Give the server a larger heap. ({error.code})"
-                ) from error
-            raise RefusedError(error) from error
-        except DriverError as error:
-            raise DatabaseError(
-                f"Neo4j at {uri} does not answer. Check that it is running and that the address "
-                f"(--uri or NEO4J_URI) is right. The driver said: {' '.join(str(error).splitlines())}"
-            ) from error
+                f"Neo4j at {self.credentials.uri} is version {version}, and graphval needs "
+                f"{_OLDEST[0]}.{_OLDEST[1]} or later. Upgrade the server."
+            )
 
 
 def rows(tx: neo4j.Transaction, text: str, parameters: Mapping[str, object]) -> list[Row]:
@@ -159,5 +158,21 @@ def _check_address(uri: str) -> None:
         raise ValueError(uri)
 
 
-def _out_of_memory(error: Exception) -> bool:
-    return isinstance(error, Neo4jError) and "Memory" in (error.code or "")
+def _write_seconds() -> int:
+    value = os.environ.get("GRAPHVAL_WRITE_SECONDS") or "60"
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", value):
+        raise InputError(f"GRAPHVAL_WRITE_SECONDS cannot be `{value}`. Give a whole number from 1 to 999999.")
+    return int(value)
+
+
+@contextmanager
+def _warning_if_slow(limit: int | None) -> Iterator[None]:
+    message = "A write is waiting, perhaps for another transaction's locks. Neo4j ends it after %d s."
+    timer = threading.Timer((limit or 0) / 4, log.warning, (message, limit))
+    timer.daemon = True
+    if limit:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

@@ -6,6 +6,8 @@ import secrets
 import socket
 import threading
 import time
+import uuid
+from pathlib import Path
 from typing import Any, Self
 
 import neo4j
@@ -57,8 +59,7 @@ class Lease:
         self._released.set()
         self._renewer.join()
         _held_here.discard(self._owner)
-        with contextlib.suppress(DatabaseError):  # it expires by itself
-            self.connection.write(query("lease/release"), owner=self._owner)
+        self._try_once("lease/release")  # or it expires by itself
 
     def write(self, text: str, /, **parameters: object) -> list[Row]:
         def work(tx: neo4j.Transaction) -> list[Row]:
@@ -95,6 +96,7 @@ class Lease:
                 "owner": self._owner,
                 "host": socket.gethostname(),
                 "pid": os.getpid(),
+                "pid_space": _pid_space(),
                 "born": _born(os.getpid()),
             }
             ids = [lease["id"] for lease in leases]
@@ -111,8 +113,11 @@ class Lease:
 
     def _keep_renewing(self) -> None:
         while not self._released.wait(self._seconds / 3):
-            with contextlib.suppress(DatabaseError):  # the next write finds out
-                self.connection.write(query("lease/renew"), **self._terms)
+            self._try_once("lease/renew")  # or the next write finds out
+
+    def _try_once(self, file: str) -> None:
+        with contextlib.suppress(DatabaseError):
+            self.connection.transact(lambda tx: rows(tx, query(file), self._terms), retry=False)
 
 
 class LoadLease(Lease):
@@ -131,12 +136,21 @@ class LoadLease(Lease):
 
 
 def _has_died(lease: dict[str, Any]) -> bool:
-    """Whether the holder was a process on this machine that is gone, so that there is no need to wait."""
-    if lease["host"] != socket.gethostname():
+    """Whether the holder was a process that we could see, and is gone, so that there is no need to wait."""
+    if (lease["host"], lease["pid_space"]) != (socket.gethostname(), _pid_space()):
         return False
     if (born := _born(lease["pid"])) is None or abs(born - lease["born"]) > 2:
         return True
     return lease["pid"] == os.getpid() and lease["owner"] not in _held_here
+
+
+def _pid_space() -> str:
+    """The same for processes that see each other under the same ids. Containers and clones can share a host name."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{boot} {Path('/proc/self/ns/pid').readlink()} {os.getuid()}"
+    except OSError:  # not Linux
+        return str(uuid.getnode())
 
 
 def _born(pid: int) -> float | None:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import shutil
 import socket
 import stat
 import subprocess
@@ -103,7 +104,7 @@ def listen(port):
         return None
 
 
-def test_a_port_taken_at_the_last_moment_costs_only_another_try(own, release, monkeypatch):
+def test_a_port_taken_at_the_last_moment_and_then_tls_with_routing(own, release, monkeypatch, tmp_path):
     choose, thieves = local._free_ports, []
 
     def choose_and_lose_one(*preferred):
@@ -113,10 +114,35 @@ def test_a_port_taken_at_the_last_moment_costs_only_another_try(own, release, mo
         return ports
 
     monkeypatch.setattr(local, "_free_ports", choose_and_lose_one)
-    credentials = LocalServer(release=release).start()
+    credentials = LocalServer(release=with_tls(release, tmp_path)).start()
     with thieves[0] as thief:
         assert urlsplit(credentials.uri).port != thief.getsockname()[1]
-    assert run(credentials, "RETURN 1 AS one") == [{"one": 1}]
+
+    def answers(scheme):
+        uri = credentials.uri.replace("bolt", scheme)
+        return run(dataclasses.replace(credentials, uri=uri), "CREATE (n) RETURN count(n) AS n") == [{"n": 1}]
+
+    with pytest.raises(DatabaseError, match=r"\+s if it needs TLS"):
+        answers("bolt")
+    for scheme in ("bolt+s", "neo4j+s"):
+        with pytest.raises(DatabaseError, match=r"not trusted: self.signed.*SSL_CERT_FILE"):
+            answers(scheme)
+    assert answers("neo4j+ssc")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "public.crt"))
+    assert answers("bolt+s") and answers("neo4j+s")
+
+
+def with_tls(release, folder):
+    """`release`, taking only encrypted connections, with a new self-signed certificate in `folder`."""
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout private.key -out public.crt -subj /CN=test"
+    openssl = shutil.which("openssl") or pytest.skip("needs openssl on PATH")
+    subprocess.run([openssl, *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=folder, check=True)
+    settings = {
+        "server.bolt.tls_level": "REQUIRED",
+        "dbms.ssl.policy.bolt.enabled": "true",
+        "dbms.ssl.policy.bolt.base_directory": folder.as_posix(),
+    }
+    return dataclasses.replace(release, settings={**release.settings, **settings})
 
 
 def test_a_failed_start_gives_the_cause(own, release, monkeypatch, cli):

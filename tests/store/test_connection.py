@@ -1,17 +1,21 @@
 """Choosing a server, reaching it, and what every query relies on."""
 
+import re
 import socket
 import threading
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
+import neo4j
 import pytest
 from hypothesis import HealthCheck, example, given, settings, strategies as st
 
 from graphval.base.credentials import Credentials
 from graphval.base.errors import DatabaseError, InputError
+from graphval.store import connection
 from graphval.store.connection import BatchTooLargeError, Connection, RefusedError, in_batches
 from graphval.store.queries import quote
 from graphval.workflows.database import connect
@@ -45,6 +49,34 @@ def test_the_fixture_runs_the_release_that_was_asked_for(db, request):
 def test_with_nothing_configured_the_local_server_is_used(server, monkeypatch):
     monkeypatch.setenv("GRAPHVAL_HOME", str(server.home))
     assert find_credentials() == server.start()
+
+
+def test_a_server_that_is_too_old_is_named(db, home, monkeypatch):
+    monkeypatch.setattr(connection, "_OLDEST", (9999, 1))
+    assert re.search(r"is version \d+\.\d+.*needs 9999\.1 or later", refusal(DatabaseError, home))
+
+
+@pytest.mark.parametrize("scheme", ["bolt+s", "neo4j+s"])
+def test_tls_to_a_server_that_has_none(scheme, db, home):
+    assert "encrypted connections" in refusal(DatabaseError, home, db.credentials.uri.replace("bolt", scheme))
+
+
+@pytest.mark.parametrize("value", ["0", "-1", "1.5", "soon"])
+def test_a_bad_limit_on_writes(value, closed_port, home, monkeypatch):
+    monkeypatch.setenv("GRAPHVAL_WRITE_SECONDS", value)
+    assert "GRAPHVAL_WRITE_SECONDS" in refusal(InputError, home, f"bolt://127.0.0.1:{closed_port}")
+
+
+def test_a_passing_fault_is_retried_for_30_seconds(db, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(connection, "time", SimpleNamespace(sleep=pauses.append, monotonic=lambda: sum(pauses)))
+
+    def outage(tx):
+        raise neo4j.exceptions.ServiceUnavailable("gone")
+
+    with pytest.raises(DatabaseError, match="does not answer"):
+        db.transact(outage)
+    assert 30 <= sum(pauses) < 33
 
 
 def test_a_wrong_password(db, home):
@@ -115,8 +147,8 @@ def test_an_env_file_as_aura_and_windows_save_it(server, tmp_path):
     ]
     for order in (lines, lines[1:]):  # the byte-order mark before a comment, and before a setting
         (tmp_path / "aura.txt").write_text("\r\n".join(order), encoding="utf-8-sig", newline="")
-        with closing(Connection(find_credentials(env_file=tmp_path / "aura.txt"))) as connection:
-            assert connection.read("RETURN 1 AS one") == [{"one": 1}]
+        with closing(Connection(find_credentials(env_file=tmp_path / "aura.txt"))) as opened:
+            assert opened.read("RETURN 1 AS one") == [{"one": 1}]
 
 
 def test_options_win_and_a_file_replaces_the_environment(tmp_path, monkeypatch):
