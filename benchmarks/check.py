@@ -4,6 +4,9 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
+from itertools import product
+from statistics import mode
 
 import numpy as np
 import pandas as pd
@@ -12,41 +15,48 @@ from scipy import sparse
 
 import graphval as gv
 from graphval.bounds.assumption.check import LEVEL, check_assumption
-from graphval.classifiers.wvrn import Wvrn
 from graphval.network.attributes import Attribute
 from simulations.coverage import fails_too_often
-from simulations.holdouts import bound_of
 from simulations.networks import real_network, showing, uniform_sample
 from simulations.sampling import designed, errors_of, ring_network, snowball, weighted_sample, with_leads
 
 
-def power():
+def by_class(truth, share, code, times, rng):
+    weights = np.where(truth.codes == code, float(times), 1.0)
+    return showing(truth, weighted_sample(weights, round(share * len(truth)), rng))
+
+
+def power(trials=200):
     """Prints the table, and returns whether a target was missed."""
     cora, (rings, scope), rng = real_network("cora", features=["words"]), ring_network(), np.random.default_rng(0)
-    size, favoured = round(0.2 * len(cora)), np.where(cora.codes == np.bincount(cora.codes).argmax(), 4.0, 1.0)
-    rows = {  # truth, how it is labelled, and the least share of objections; None where the sample is fair
-        "cora, uniformly": (cora, lambda: showing(cora, uniform_sample(len(cora), 0.2, rng)), None),
-        "cora, by degree": (cora, lambda: showing(cora, weighted_sample(cora.links.degrees, size, rng)), 0.95),
-        "cora, by snowball": (cora, lambda: showing(cora, snowball(cora, size, rng)), 0.95),
-        "cora, one class four times as often": (cora, lambda: showing(cora, weighted_sample(favoured, size, rng)), 0),
-        "fraud rings, independent leads": (rings, lambda: with_leads(rings, scope, 0.3, rng, False), None),
-        "fraud rings, leads from the sample": (rings, lambda: with_leads(rings, scope, 0.3, rng, True), 0.95),
+    blogs, twitch, size = real_network("polblogs"), real_network("twitch-ptbr"), round(0.2 * len(cora))
+    fair = {
+        "cora, uniformly": (cora, lambda: showing(cora, uniform_sample(len(cora), 0.2, rng))),
+        "polblogs, uniformly": (blogs, lambda: showing(blogs, uniform_sample(len(blogs), 0.3, rng))),
+        "fraud rings, independent leads": (rings, lambda: with_leads(rings, scope, 0.3, rng, False)),
     }
-    print(
-        "| labels chosen | trials | 95% holdout bound broke | check objected | broke unnoticed |\n" + "|---" * 5 + "|"
-    )
+    unfair = {  # truth, how it is labelled, and the largest share of false guarantees aimed at
+        "cora, by degree": (cora, lambda: showing(cora, weighted_sample(cora.links.degrees, size, rng)), 0.05),
+        "cora, by snowball": (cora, lambda: showing(cora, snowball(cora, size, rng)), 0.05),
+        "cora, one class 4 times as often": (cora, partial(by_class, cora, 0.2, mode(cora.codes), 4, rng), 0.05),
+        "fraud rings, leads from the sample": (rings, lambda: with_leads(rings, scope, 0.3, rng, True), 0.05),
+    }
+    for name, truth, aim in (("polblogs", blogs, 0.12), ("twitch-ptbr", twitch, 1)):
+        for (code, value), times in product(enumerate(truth.classes), (3, 1.5)):
+            draw = partial(by_class, truth, 0.3, code, times, rng)
+            unfair[f"{name}, `{value}` {times} times as often"] = truth, draw, aim if times == 3 else 1
+    print("| labels chosen | trials | figure too low | check objected | false guarantee |\n" + "|---" * 5 + "|")
     missed = False
-    for name, (truth, draw, least) in rows.items():
-        trials = 1000 if least is None else 200
-        broke, objected = np.empty((2, trials), dtype=bool)
-        for trial in range(trials):
-            network = draw()
-            bound = bound_of(network, Wvrn(), 0.05)
-            broke[trial] = errors_of(bound.prediction.codes, network, truth) > bound.max_errors
-            objected[trial] = check_assumption(network, 0).objects
-        missed |= fails_too_often(objected.sum(), trials, LEVEL) if least is None else objected.mean() < least
+    for name, (truth, draw, *aim) in (fair | unfair).items():
+        count = trials if aim else 5 * trials
+        broke, objected = np.empty((2, count), dtype=bool)
+        for trial in range(count):
+            result = gv.validate(draw(), "wvrn")
+            broke[trial] = errors_of(result._prediction.codes, result.network, truth) > result.max_errors
+            objected[trial] = not result.guaranteed
+        missed |= (broke & ~objected).mean() > aim[0] if aim else fails_too_often(objected.sum(), count, LEVEL)
         shares = " | ".join(f"{outcome.mean():.1%}" for outcome in (broke, objected, broke & ~objected))
-        print(f"| {name} | {trials:,} | {shares} |", flush=True)
+        print(f"| {name} | {count:,} | {shares} |", flush=True)
     return missed
 
 

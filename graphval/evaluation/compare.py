@@ -22,7 +22,8 @@ from graphval.classifiers.protocol import Classifier, name_of
 from graphval.classifiers.registry import ClassifierOptions, require_classes, resolve
 from graphval.evaluation import arguments
 from graphval.evaluation.comparison import Comparison
-from graphval.evaluation.metrics import METRICS, TITLES, UndefinedError
+from graphval.evaluation.metrics import METRICS, TITLES, Answers, UndefinedError
+from graphval.evaluation.over_folds import IN_A_FOLD, over_folds
 from graphval.evaluation.runner import Experiment
 from graphval.evaluation.trial import Trial, evidence
 from graphval.evaluation.variance import from_test_nodes, from_training_pool
@@ -76,11 +77,15 @@ def compare(
     shares = sorted({share, min(share, _JACKKNIFE_SHARE)})
     job, items = partial(_run_fold, metric, folds), list(product(shares, range(folds)))
     done = map_jobs(job, experiment, items, description="Running folds", scheduler=scheduler, workers=workers)
-    table = pd.DataFrame([fold.row for fold in done[-folds:]])
-    by_fold, by_sample = table.difference.to_numpy(), np.array([fold.on_all_hidden for fold in done[:folds]])
+    scored_folds, jackknife_folds = done[-folds:], done[:folds]
+    table = pd.DataFrame([fold.row for fold in scored_folds])
+    for name in classifiers:
+        table[name] = over_folds(metric, [fold.answers[name] for fold in scored_folds]).by_fold
+    table["difference"] = table.score - table.against_score
+    by_fold, by_sample = table.difference.to_numpy(), np.array([fold.on_all_hidden for fold in jackknife_folds])
     error = math.sqrt(
-        from_test_nodes(network, _influence(done[-folds:]), by_fold, seed)
-        + from_training_pool(by_sample, _influence(done[:folds]), shares[0])
+        from_test_nodes(network, _influence(metric, scored_folds), by_fold, seed)
+        + from_training_pool(by_sample, _influence(metric, jackknife_folds), shares[0])
     )
     difference, margin = float(by_fold.mean()), float(stats.t.isf(level / 2, folds - 1)) * error
     statistic = abs(difference) / error if error else np.inf if difference else 0.0
@@ -127,35 +132,30 @@ def fold_trial(network: Network, share: float, number: int, folds: int, seed: in
 class _Fold:
     row: dict[str, float]
     nodes: Ints
-    influence: Floats  # of each of `nodes` on the fold's difference
+    answers: dict[str, Answers]  # each classifier's, for `nodes`
     on_all_hidden: float  # the difference, were every hidden node scored
 
 
-def _influence(folds: list[_Fold]) -> Floats:
+def _influence(metric: str, folds: list[_Fold]) -> Floats:
     """Each labelled node's part in the mean difference, in node order."""
     order = np.argsort(np.concatenate([fold.nodes for fold in folds]))
-    return np.concatenate([fold.influence for fold in folds])[order] / len(folds)
+    first, second = (over_folds(metric, [fold.answers[name] for fold in folds]) for name in ("score", "against_score"))
+    return (first.influence - second.influence)[order]
 
 
 def _run_fold(metric: str, folds: int, experiment: Experiment, item: tuple[float, int]) -> _Fold:
-    network, measure = experiment.network, METRICS[metric]
+    network, measure = experiment.network, IN_A_FOLD[metric]
     trial = fold_trial(network, *item, folds, experiment.seed)
     outcomes = {name: outcome for name, (outcome,) in experiment.infer(trial, experiment.fit(trial)).items()}
+    answers = {name: outcome.answers(trial.test) for name, outcome in outcomes.items()}
     try:
-        scores = {name: measure(outcome.answers(trial.test)) for name, outcome in outcomes.items()}
+        measure(answers["score"])
     except UndefinedError as reason:
         raise InputError(
             f"The {TITLES[metric]} of a fold of {trial.test.sum():,} nodes is undefined: {reason}. "
             "Give fewer --folds, or another --metric."
         ) from None
-    first, second = scores["score"], scores["against_score"]
     hidden = network.labelled & ~trial.seen_in_inference
     wide_first, wide_second = (measure(outcomes[name].answers(hidden)).value for name in ("score", "against_score"))
-    row = {
-        "trial": trial.number,
-        "trained": int(trial.train.sum()),
-        "tested": int(trial.test.sum()),
-        **{name: score.value for name, score in scores.items()},
-        "difference": first.value - second.value,
-    }
-    return _Fold(row, np.flatnonzero(trial.test), first.influence - second.influence, wide_first - wide_second)
+    row: dict[str, float] = {"trial": trial.number, "trained": int(trial.train.sum()), "tested": int(trial.test.sum())}
+    return _Fold(row, np.flatnonzero(trial.test), answers, wide_first - wide_second)

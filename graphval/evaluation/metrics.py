@@ -58,6 +58,14 @@ def average_precision(answers: Answers) -> Score:
     return _against_the_rest(_average_precision, answers)
 
 
+def unbiased_average_precision(answers: Answers) -> Score:
+    """Average precision in which no positive node counts toward its own precision.
+
+    Counting itself lifts random scores by about log(n) / n over n nodes, and tied scores by nothing.
+    """
+    return _against_the_rest(_precision_of_the_others, answers)
+
+
 METRICS: dict[str, Callable[[Answers], Score]] = {
     metric.__name__: metric for metric in (accuracy, auc, average_precision, macro_f1, log_loss)
 }
@@ -128,3 +136,11 @@ def _average_precision(positive: Mask, rank: Ints, positives: Ints, negatives: I
     # A node counts in the precision at its own score and at every lower one.
     gain, loss = (np.cumsum((positives * part / called)[::-1])[::-1] for part in (1, precision))
     return Score(value, (positive * (precision[rank] - value + gain[rank]) - loss[rank]) / positives.sum())
+
+
+def _precision_of_the_others(positive: Mask, rank: Ints, positives: Ints, negatives: Ints) -> Score:
+    other_hits, others = positives.cumsum() - 1, (positives + negatives).cumsum() - 1
+    if others[0] == 0:  # a node alone at the top has none above it, and takes those at the next score
+        other_hits[0], others[0] = other_hits[1], others[1]
+    value = float(positives @ (other_hits / others) / positives.sum())
+    return Score(value, _average_precision(positive, rank, positives, negatives).influence)

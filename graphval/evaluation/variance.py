@@ -15,12 +15,18 @@ from graphval.classifiers.estimators import one_thread
 from graphval.network.links import Links
 from graphval.network.snapshot import Network
 
-_REGIONS = 16
-_LARGEST_REGION = 1 / 8
-_SIGNALS = 32
+_REGIONS = 16  # enough units for a variance, and few enough that each can hold a community
+_LARGEST_REGION = 2 / _REGIONS
+_SIGNALS = 32  # of noise, each smoothed along the links, that place a node among the regions
 _SMOOTHING_STEPS = 12
-_PROBES = 16
+_PROBES = 16  # random vectors that estimate the size of a matrix too dense to hold
 _LEAST_DEGREES_OF_FREEDOM = 4
+
+# The jackknife's spread includes the luck of which nodes were hidden, which `from_test_nodes` has counted already.
+# Removing all of that would be unbiased, but the rest is then a difference of two noisy estimates, often 0 when the
+# truth is not, and the test rejects too often. Any share under 1 errs toward caution. A half is the empirical choice
+# that keeps the level in benchmarks/compare_level.py.
+_DOUBLE_COUNT_REMOVED = 0.5
 
 
 def from_test_nodes(network: Network, influence: Floats, by_fold: Floats, seed: int) -> float:
@@ -34,11 +40,9 @@ def from_test_nodes(network: Network, influence: Floats, by_fold: Floats, seed: 
 
 def from_training_pool(by_sample: Floats, influence: Floats, share: float) -> float:
     """The delete-d jackknife over samples of `share`. `by_sample` is each one's difference on all that it hid."""
-    odds = share / (1 - share)
-    # Part of that spread comes from which nodes were hidden, and is counted with the test nodes. Taking all of it
-    # off leaves no margin: classifiers that swing with their sample then reach the level, or pass it.
-    counted = odds * float(influence @ influence) / 2
-    return odds * max(0.0, float(by_sample.var(ddof=1)) - counted)
+    odds = share / (1 - share)  # the jackknife's factor, and that by which scoring only the hidden nodes adds spread
+    from_hidden_nodes = odds * float(influence @ influence)
+    return odds * max(0.0, float(by_sample.var(ddof=1)) - _DOUBLE_COUNT_REMOVED * from_hidden_nodes)
 
 
 def among_neighbours(network: Network, residuals: Floats, seed: int) -> float:

@@ -6,10 +6,15 @@ import pytest
 from scipy.stats import binomtest, kstest
 
 import graphval as gv
-from graphval.bounds.assumption import check, statistics as check_statistics
+from graphval.bounds.assumption import check, scores, statistics as check_statistics
 from graphval.bounds.assumption.check import check_assumption, judge, labelled_bits
+from graphval.bounds.assumption.scores import check_scores, of_two
 from graphval.bounds.assumption.statistics import statistics
+from graphval.classifiers.vote import Vote
+from graphval.classifiers.wvrn import Wvrn
+from graphval.predict.methods.method import Problem
 from simulations.coverage import fails_too_often
+from simulations.holdouts import blind_run
 from simulations.networks import planted_frames, planted_network, real_network, showing, uniform_sample
 from simulations.sampling import designed, ring_network, snowball, weighted_sample, with_leads
 
@@ -109,9 +114,15 @@ def test_p_values_are_uniform_under_the_declared_design(design, monkeypatch):
         "cohorts": lambda: designed(truth, by_cohort(rng), cohorts=SECRET.astype(int)),
         "probabilities": lambda: designed(truth, rng.random(SIZE) >= CHANCES, probabilities=CHANCES),
     }[design]
-    checks = [check_assumption(draw(), 0) for _ in range(200)]
-    assert not fails_too_often(sum(one.objects for one in checks), 200, 0.01)
-    assert kstest([one.p_value for one in checks], "uniform").pvalue > 0.001
+    monkeypatch.setattr(scores, "_ENOUGH_NODES", 100)
+    networks = [draw() for _ in range(120)]
+    for test in (
+        lambda network: check_assumption(network, 0),
+        lambda network: check_scores(blind_run(network, Vote())),
+    ):
+        checks = list(map(test, networks))
+        assert not fails_too_often(sum(one.objects for one in checks), 120, 0.01)
+        assert kstest([one.p_value for one in checks], "uniform").pvalue > 0.001
 
 
 @pytest.mark.parametrize("name", FEATURES)
@@ -154,6 +165,35 @@ def test_it_objects_to_biased_samples_of_cora():
         assert binomtest(objections, 30, 0.95, alternative="less").pvalue > 0.001
 
 
+@pytest.mark.parametrize("first", [0, 150, 300])
+def test_a_run_of_keys_is_named(first):
+    result = check_assumption(showing(featured(), np.isin(np.arange(SIZE), range(first, first + 100))), 0)
+    assert result.objects and "key order" in result.statistic
+
+
+def test_labelling_that_follows_the_class_shows_in_the_scores():
+    truth, rng = planted_network(1200, homophily=0.9), np.random.default_rng(0)
+    networks = [showing(truth, weighted_sample(1.0 + 2 * truth.codes, 360, rng)) for _ in range(10)]
+    checks = [check_scores(blind_run(network, Wvrn())) for network in networks]
+    assert sum(of_two(each).objects and "held-out nodes" in each.statistic for each in checks) >= 8
+
+
+def test_validate_objects_to_the_scores_where_the_links_show_nothing_and_then_uses_every_label(monkeypatch):
+    monkeypatch.setattr(Problem, "check", check.NOTHING_VARIES)
+    truth = planted_network(1200, homophily=0.9)
+    network = showing(truth, weighted_sample(1.0 + 4 * truth.codes, 360, np.random.default_rng(0)))
+    result = gv.validate(network, "wvrn")
+    assert result.exit_code == 4 and result.check["objects"] and "held-out nodes" in result.objection
+    assert result.predictions["predicted"].equals(gv.classify(network, "wvrn").predictions["predicted"])
+
+
+def test_two_tests_share_the_level():
+    def objects(*p_values):
+        return of_two(*(replace(check.NOTHING_VARIES, p_value=p) for p in p_values)).objects
+
+    assert objects(1 / 200, 1) and objects(1, 5 / 1000) and not objects(2 / 200, 6 / 1000) and not objects(2 / 200)
+
+
 def test_no_class_is_read():
     network = showing(featured("number"), uniform_sample(SIZE, 0.3, np.random.default_rng(0)))
     assert check_assumption(network, 0) == check_assumption(network._with_codes(np.minimum(network.codes, 0)), 0)
@@ -169,8 +209,9 @@ def test_nothing_to_compare_is_no_objection():
         designed(truth, SECRET, cohorts=SECRET.astype(int)),
         designed(truth, SECRET, cohorts=np.arange(SIZE)),
         designed(truth, SECRET, probabilities=1.0 - SECRET),
-        gv.Network.from_frames(empty, target="label", features=["x", "y", "z"]),
         replace(gv.Network.from_frames(empty[:2], target="label"), time=np.full(2, "NaT", "datetime64[s]")),
     ):
         result = check_assumption(network, 0)
         assert (result.objects, result.p_value, result.deviations) == (False, 1.0, 0.0)
+    result = check_assumption(gv.Network.from_frames(empty, target="label", features=["x", "y", "z"]), 0)
+    assert not result.objects and "key order" in result.statistic

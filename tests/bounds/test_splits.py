@@ -82,6 +82,7 @@ def test_when_all_splits_tie_the_truth_is_unlikely_with_chance_delta(splits, del
 def test_one_seed_gives_each_real_split_its_own_draws():
     first, again, other = (split_stream(network_with(nodes), 0, "x").random() for nodes in ([1], [1], [2]))
     assert first == again != other
+    assert split_stream(network_with([1])._among(NODES != 1), 0, "x").random() == first
 
 
 @pytest.mark.parametrize("kind", [list, set, np.array, iter])

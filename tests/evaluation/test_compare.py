@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import numpy as np
@@ -5,11 +6,13 @@ import pandas as pd
 import pytest
 
 import graphval as gv
-from benchmarks import compare_level
-from benchmarks.compare_level import draw_case, smooth_noise
 from graphval.evaluation.compare import fold_trial
+from graphval.evaluation.metrics import Answers, average_precision, macro_f1
+from graphval.evaluation.over_folds import over_folds
 from graphval.evaluation.variance import from_test_nodes
+from simulations import equal_skill
 from simulations.coverage import fails_too_often
+from simulations.equal_skill import draw_case, guessing_against_prior, smooth_noise
 from simulations.networks import planted_frames, planted_network
 
 
@@ -26,18 +29,49 @@ def claims(case, repetitions, advantage=0.0, **options):
     ("case", "share"), [("neighbours", 0.1), ("communities", 0.1), ("learners", 0.5), ("sample", 0.5)]
 )
 def test_equal_classifiers_are_told_apart_no_more_often_than_the_level(case, share):
-    results = claims(getattr(compare_level, case), 60, share=share)
+    results = claims(getattr(equal_skill, case), 60, share=share)
     assert not fails_too_often(sum(result.significant for result in results), 60, 0.05)
 
 
 def test_a_paired_t_test_over_random_splits_does_not_keep_the_level():
-    drawn = (draw_case(compare_level.independent, repetition, size=400) for repetition in range(30))
-    p_values = np.array([compare_level.random_splits_p_value(*one, 0.1, "accuracy", 0) for one in drawn])
+    drawn = (draw_case(equal_skill.independent, repetition, size=400) for repetition in range(30))
+    p_values = np.array([equal_skill.random_splits_p_value(*one, 0.1, "accuracy", 0) for one in drawn])
     assert fails_too_often((p_values < 0.05).sum(), 30, 0.05)
 
 
+def test_random_scores_have_no_higher_average_precision_than_the_prior():
+    differences = [guessing_against_prior(each, "average_precision", 1000).difference for each in range(12)]
+    assert abs(np.mean(differences)) < 0.015  # a plain mean over the folds is 0.04 too high
+
+
+def ranked(truth, scores):
+    return Answers(truth=np.array(truth), predicted=np.array(truth), probabilities=np.c_[scores, scores], positive=1)
+
+
+@pytest.mark.parametrize("scores", [range(7), [9, 5, 5, 5, 1, 1, 0], [3, 3, 2, 2, 2, 1, 1]])
+def test_over_all_orders_of_a_fold_any_scores_have_the_average_precision_of_constant_ones(scores):
+    folds = [ranked(truth, scores) for truth in set(itertools.permutations([1, 1, 1, 0, 0, 0, 0]))]
+    constant = ranked(folds[0].truth, np.zeros(7))
+    mean, baseline = (over_folds("average_precision", each).by_fold.mean() for each in (folds, [constant]))
+    assert mean == pytest.approx(baseline)
+    assert np.mean([average_precision(fold).value for fold in folds]) > average_precision(constant).value + 0.05
+    assert over_folds("average_precision", [ranked([1, 1, 1, 0, 0], [5, 4, 3, 2, 1])]).by_fold == 1
+
+
+def test_macro_f1_does_not_depend_on_which_classes_a_fold_lacks():
+    rng = np.random.default_rng(0)
+    truth, guesses = rng.integers(20, size=(2, 200))
+    predicted = np.where(rng.random(200) < 0.7, truth, guesses)
+    whole, *folds = (
+        Answers(truth=truth[at], predicted=predicted[at], probabilities=np.eye(20)[predicted[at]], positive=None)
+        for at in (slice(None), *np.split(np.arange(200), 10))
+    )
+    assert over_folds("macro_f1", folds).by_fold.mean() == pytest.approx(macro_f1(whole).value)
+    assert np.mean([macro_f1(fold).value for fold in folds]) < macro_f1(whole).value - 0.05
+
+
 def test_a_real_difference_is_usually_found():
-    results = claims(compare_level.independent, 20, advantage=0.6)
+    results = claims(equal_skill.independent, 20, advantage=0.6)
     assert sum(result.significant and result.difference > 0 for result in results) >= 16
 
 

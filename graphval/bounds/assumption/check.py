@@ -1,4 +1,7 @@
-"""The assumption check: does the real split look like one more draw from the declared design?"""
+"""The assumption check: does the real split look like one more draw from the declared design?
+
+Proof: docs/guarantees.md#the-assumption-check.
+"""
 
 from dataclasses import dataclass
 
@@ -34,22 +37,22 @@ class Check:
     redraws: int = 0
 
 
-_NOTHING_VARIES = Check(objects=False, p_value=1.0, statistic="nothing that differs between splits")
+NOTHING_VARIES = Check(objects=False, p_value=1.0, statistic="nothing that differs between splits")
 
 
 def check_assumption(network: Network, seed: int, sampler: Sampler | None = None, format_1: bool = False) -> Check:
     """Compare the real split with redrawn ones, on statistics that read no class."""
     if not (network.labelled.any() and network.working.any()):
-        return _NOTHING_VARIES
+        return NOTHING_VARIES
     with stage("Checking the sampling assumption"):
-        return judge(statistics(network, labelled_bits(network, seed, sampler, format_1)))
+        return judge(statistics(network, labelled_bits(network, seed, sampler, format_1), key_order=not format_1))
 
 
 def judge(measured: dict[str, Floats]) -> Check:
     """One test on the largest standardised statistic. Each has a value per split, the real one first."""
     names = [name for name, values in measured.items() if np.ptp(values) > 0]
     if not names:
-        return _NOTHING_VARIES
+        return NOTHING_VARIES
     table = np.array([measured[name] for name in names])
     # The real split is standardised together with the others: treating it apart would spoil the level.
     scores = np.abs(table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True)

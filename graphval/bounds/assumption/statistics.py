@@ -6,7 +6,7 @@ eight splits with one addition. All sums are whole numbers, so none depends on t
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -28,7 +28,7 @@ _NODES_PER_BLOCK = 100_000
 Column = tuple[str, Array]  # a statistic's name, and each node's value from 0 to 100
 
 
-def statistics(network: Network, bits: Array) -> dict[str, Floats]:
+def statistics(network: Network, bits: Array, key_order: bool = True) -> dict[str, Floats]:
     """Each statistic's value on every split of `bits`."""
     measured, degrees = _link_statistics(network, bits)
     nodes = np.flatnonzero(network.design.scope)
@@ -38,7 +38,8 @@ def statistics(network: Network, bits: Array) -> dict[str, Floats]:
         nodes = nodes[stream(0, "measured nodes").random(len(nodes)) < _ENOUGH_NODES / smaller_side]
     bits = bits[nodes]
     labelled = np.maximum(_sums(bits, np.ones((len(nodes), 1), dtype=np.uint8)), 1)
-    columns = (column for column in _columns(network, degrees, nodes) if _is_common(column[1], smaller_share))
+    every = chain(_columns(network, degrees, nodes), _key_order(len(nodes)) if key_order else ())
+    columns = (column for column in every if _is_common(column[1], smaller_share))
     while batch := dict(islice(columns, _COLUMNS)):
         measured.update(zip(batch, _sums(bits, np.stack(list(batch.values()), axis=1)) / labelled, strict=True))
     return measured
@@ -81,6 +82,13 @@ def _columns(network: Network, degrees: Ints, nodes: Ints) -> Iterator[Column]:
         yield from _feature(f"`{name}`", attribute, nodes)
 
 
+def _key_order(nodes: int) -> Iterator[Column]:
+    """Keys often follow age or source, and people label a run of them: the first, the last, or some between."""
+    place = (np.arange(nodes) * 200 + 100) // (2 * nodes)
+    yield "the labelled nodes' mean percentile of key order", place.astype(np.uint8)
+    yield "the labelled nodes' mean distance from the middle of the key order", np.abs(place - 50).astype(np.uint8)
+
+
 def _feature(name: str, attribute: Attribute, nodes: Ints) -> Iterator[Column]:
     if attribute.kind == "vector":  # never copied whole: an embedding can be most of the memory in use
         width = attribute.values.shape[1]
@@ -106,13 +114,16 @@ def _feature(name: str, attribute: Attribute, nodes: Ints) -> Iterator[Column]:
 
 
 def _number(name: str, values: Array) -> Iterator[Column]:
-    """Percentiles stand in for the values, so that one hub or outlier cannot drown the rest."""
-    gaps = np.isnan(values)
-    yield _percentage(f"no {name}", gaps)
-    if len(sample := _sample(values)):
-        cuts = np.quantile(sample, np.arange(0.005, 1, 0.01), method="lower")
-        percentiles = (np.searchsorted(cuts, values, "left") + np.searchsorted(cuts, values, "right")) // 2
-        yield f"the labelled nodes' mean percentile of {name}", np.where(gaps, 50, percentiles).astype(np.uint8)
+    yield _percentage(f"no {name}", gaps := np.isnan(values))
+    if not gaps.all():
+        yield f"the labelled nodes' mean percentile of {name}", percentiles(values)
+
+
+def percentiles(values: Array) -> Array:
+    """They stand in for the values, so that one hub or outlier cannot drown the rest. A gap is in the middle."""
+    cuts = np.quantile(_sample(values), np.arange(0.005, 1, 0.01), method="lower")
+    places = (np.searchsorted(cuts, values, "left") + np.searchsorted(cuts, values, "right")) // 2
+    return np.where(np.isnan(values), 50, places).astype(np.uint8)
 
 
 def _percentage(trait: str, holds: Mask) -> Column:

@@ -1,4 +1,7 @@
-"""The parts of the working nodes, and the splits that each part's real split is ranked among."""
+"""The parts of the working nodes, and the splits that each part's real split is ranked among.
+
+Proof: docs/guarantees.md#the-worst-likely-assignment.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -42,15 +45,18 @@ def draw_ranking(
     rng: np.random.Generator,
     without_replacement: bool = False,
     sampler: Sampler | None = None,
+    tie_rng: np.random.Generator | None = None,
 ) -> Ranking:
     """The comparison splits, and the tie-breaks that every assignment shares."""
     if sampler is None:
         working = comparison_splits(network, part, splits - 1, rng, without_replacement)
     else:
         working = np.array(list(sampled_splits(network, sampler, splits - 1, rng)))
-    ties = rng.random(splits)
-    # The continuous rank is the number of splits below the real one plus a uniform fraction.
-    most_below = math.floor((1 - delta) * splits - rng.random())
-    return Ranking(
-        part=part, working=working, handicaps=(ties[1:] < ties[0]).astype(np.int64), needed=splits - 1 - most_below
-    )
+    tie_breaks, fraction = (tie_rng or rng).random(splits), (tie_rng or rng).random()
+    loses_a_tie = tie_breaks[1:] < tie_breaks[0]
+    # Under the true assignment the number of splits below the real one is uniform on 0..splits-1, so that number
+    # plus `fraction` is uniform on [0, splits]. It is at most `likely_rank` with chance exactly 1 - delta.
+    likely_rank = (1 - delta) * splits
+    most_below = math.floor(likely_rank - fraction)
+    fewest_above = len(working) - most_below
+    return Ranking(part=part, working=working, handicaps=loses_a_tie.astype(np.int64), needed=fewest_above)

@@ -2,6 +2,7 @@
 
 For each number of errors, from the most down, the search asks whether some likely assignment makes exactly that many.
 The number it is working on is therefore always a valid bound, wherever it stops.
+Proof that no likely assignment is pruned: docs/guarantees.md#the-search.
 """
 
 from functools import partial
@@ -55,19 +56,24 @@ class VoteSearch:
 def _explore(
     terms: Terms, handicaps: Ints, needed: int, errors: int, allowance: int, prefixes: Ints
 ) -> tuple[bool, int, Ints]:
-    """Look below `prefixes` for a likely assignment with `errors` errors: (found, steps, the prefixes left)."""
+    """Look below `prefixes` for a likely assignment with `errors` errors: (found, steps, the prefixes left).
+
+    A prefix gives classes to the first few unknowns. A term is proved right if it is right however the others are
+    assigned. Counting every other term as wrong gives each split the most errors that it could make below the prefix.
+    A split is alive while those would outrank the real split, so with too few alive, nothing below is likely.
+    At full depth no unknown is left, every term is settled, and the splits alive are exactly those that outrank it.
+    """
     predicted, most_errors, splits, truths, known_scores, voter_starts, voters, weights, reader_starts, readers = terms
     size, classes = len(predicted), known_scores.shape[1]
     stack = np.empty((len(prefixes) + size * classes + 1, size), dtype=np.int16)
     top = len(prefixes)
     stack[:top] = prefixes
 
-    # A split is alive while it would outrank the real one if every term not yet shown to be right were wrong.
-    spare = most_errors - errors - handicaps
+    spare = most_errors - errors - handicaps  # by split: how many more terms may be proved right while it stays alive
     alive = (spare >= 0).sum()
-    right = np.zeros(len(splits), dtype=np.bool_)
-    trail = np.empty(len(splits), dtype=np.int64)  # the terms shown to be right, in order
-    shown_by = np.zeros(size + 1, dtype=np.int64)  # by depth: the trail's length
+    right = np.zeros(len(splits), dtype=np.bool_)  # by term
+    trail = np.empty(len(splits), dtype=np.int64)  # the terms proved right, in order
+    proved_by = np.zeros(size + 1, dtype=np.int64)  # by depth: the trail's length
     wrong_by = np.zeros(size + 1, dtype=np.int64)  # by depth: the real split's errors
     assigned = np.empty(size, dtype=np.int16)
     scores = np.empty(classes, dtype=np.int64)
@@ -75,56 +81,63 @@ def _explore(
     depth = steps = 0
 
     while top and steps < allowance:
+        # 1. Take the next prefix, and take back what was proved since it parted from the last one.
         top -= 1
         steps += size
         shared = 0
         while shared < depth and assigned[shared] == stack[top, shared]:
             shared += 1
-        for at in range(shown_by[shared], shown_by[depth]):
+        for at in range(proved_by[shared], proved_by[depth]):
             right[trail[at]] = False
             spare[splits[trail[at]]] += 1
             alive += spare[splits[trail[at]]] == 0
         depth = shared
 
+        # 2. Assign its other classes in turn. Only a term that reads an unknown can be proved right by its class.
         while depth < size and stack[top, depth] != _FREE:
-            assigned[depth], shown = stack[top, depth], shown_by[depth]
+            assigned[depth], proved = stack[top, depth], proved_by[depth]
             steps += reader_starts[depth + 1] - reader_starts[depth]
             for reader in range(reader_starts[depth], reader_starts[depth + 1]):
                 term = readers[reader]
                 split, truth = splits[term], truths[term]
-                if spare[split] < 0 or right[term] or -1 - truth > depth:
+                own_unknown = -1 - truth  # negative if the node's class is known
+                if spare[split] < 0 or right[term] or own_unknown > depth:
                     continue
-                truth = truth if truth >= 0 else assigned[-1 - truth]
-                swing = 0
+                truth = truth if own_unknown < 0 else assigned[own_unknown]
+                undecided_votes = 0
                 for code in range(classes):
                     scores[code] = known_scores[term, code]
                 for at in range(voter_starts[term], voter_starts[term + 1]):
                     if voters[at] <= depth:
                         scores[assigned[voters[at]]] += weights[at]
                     else:
-                        swing += weights[at]
-                rivals = 0
+                        undecided_votes += weights[at]
+                could_overtake = 0
                 for code in range(classes):
-                    rivals += code != truth and scores[code] + swing > scores[truth]
+                    could_overtake += code != truth and scores[code] + undecided_votes > scores[truth]
                 steps += classes + voter_starts[term + 1] - voter_starts[term]
-                if not rivals:
-                    right[term], trail[shown] = True, term
-                    shown += 1
+                if not could_overtake:
+                    right[term], trail[proved] = True, term
+                    proved += 1
                     alive -= spare[split] == 0
                     spare[split] -= 1
-            shown_by[depth + 1] = shown
+            proved_by[depth + 1] = proved
             wrong_by[depth + 1] = wrong_by[depth] + (assigned[depth] != predicted[depth])
             depth += 1
 
+        # 3. Prune, or stop at a likely assignment.
         if alive < needed:
             continue
         if depth == size:
             return True, steps, stack[:0]
+
+        # 4. Branch on each class of the next unknown that still lets the real split make exactly `errors` errors.
         worth[:] = True
-        if classes > 2 and errors > wrong_by[depth]:
+        errors_to_come, unknowns_after = errors - wrong_by[depth], size - depth - 1
+        if classes > 2 and errors_to_come > 0:
             steps += _drop_dominated(terms, assigned, depth, spare, right, worth)
         for code in range(classes):
-            if worth[code] and 0 <= errors - wrong_by[depth] - (code != predicted[depth]) < size - depth:
+            if worth[code] and 0 <= errors_to_come - (code != predicted[depth]) <= unknowns_after:
                 for at in range(size):
                     stack[top, at] = assigned[at] if at < depth else _FREE
                 stack[top, depth] = code

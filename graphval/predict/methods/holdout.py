@@ -2,6 +2,7 @@
 
 from graphval.base.arrays import Ints
 from graphval.base.errors import some
+from graphval.bounds.assumption.scores import check_scores, of_two
 from graphval.bounds.hiding import draw_format_1, draw_holdout
 from graphval.bounds.holdout import hide_and_predict, holdout_bound
 from graphval.bounds.sizing import small_size
@@ -23,9 +24,13 @@ class Holdout(Sampled):
         return True, None
 
     def bound(self, problem: Problem) -> Bounded:
-        network, settings, objection = problem.network, problem.settings, self.objection(problem)
-        sample = draw_for(network, settings, _uses_all_labels(settings, objection))
+        network, settings, two_tests = problem.network, problem.settings, problem.settings._format > 1
+        check = of_two(problem.check) if two_tests else problem.check
+        sample = draw_for(network, settings, _uses_all_labels(settings, self.objection(problem, check)))
         tested = hide_and_predict(network, problem.classifier, sample, settings.seed)
+        if two_tests:
+            check = of_two(problem.check, check_scores(tested))
+        objection = self.objection(problem, check)
         model, prediction = tested.model, tested.prediction
         if all_labels := _uses_all_labels(settings, objection):
             # Without a guarantee an audit comes next. It should freeze what later runs will predict from all labels.
@@ -42,6 +47,7 @@ class Holdout(Sampled):
             estimated_error_rate=tested.estimated_error_rate,
             warnings=_written_off(network, sample, bound.written_off),
             objection=objection,
+            check=check,
             held_out=sample.drawn,
             written_off=frozenset(bound.written_off.tolist()),
         )
