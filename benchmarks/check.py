@@ -1,4 +1,4 @@
-"""How often the assumption check objects, and what it costs: python -m benchmarks.check [power|cost]"""
+"""How often the assumption check objects, and what it costs: python -m benchmarks.check [power [TRIALS]|cost]"""
 
 import sys
 import time
@@ -105,5 +105,5 @@ if __name__ == "__main__":
     chosen = sys.argv[1:] or ["cost", "power"]
     if "cost" in chosen:
         cost()
-    if "power" in chosen and power():
+    if "power" in chosen and power(*map(int, filter(str.isdigit, chosen))):
         sys.exit("MISSED a target")

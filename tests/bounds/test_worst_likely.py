@@ -177,6 +177,7 @@ def two_at_random(rng):
     ("changes", "settings", "message"),
     [
         ({}, {"delta": 5}, "--delta is 5"),
+        ({}, {"delta": 1e-320}, "--delta"),
         ({}, {"splits": 1}, "--splits is 1"),
         ({}, {"parts": 0}, "--parts is 0"),
         ({}, {"parts": 3}, "only 2 working nodes"),
@@ -191,7 +192,7 @@ def two_at_random(rng):
 def test_invalid_settings_are_refused(changes, settings, message):
     network = designed(SMALL, np.arange(30) >= 2, **changes)
     with pytest.raises(gv.InputError, match=message):
-        worst_likely_bound(network, Vote(), **{"delta": 0.1, "seed": 0} | settings)
+        gv.validate(network, "vote", method="worst-likely", **settings)
 
 
 def test_classes_must_be_declared():
