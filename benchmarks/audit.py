@@ -1,7 +1,7 @@
 """Fixed audits on cora: how often they fail, and how tight they are."""
 
 from simulations.coverage import fails_too_often
-from simulations.fixed_audits import measure, nightly_runs
+from simulations.fixed_audits import measure, nightly_runs, several_classes, with_wrong_labels
 from simulations.networks import real_network
 
 if __name__ == "__main__":
@@ -18,3 +18,6 @@ if __name__ == "__main__":
         verdict = "YES" if fails_too_often(ever, 1000, 0.05) else "no"
         cells = [name, f"{unanswered:.0%}", runs[0][0].exit_code, at_once, ever, verdict, *(f"{s:.3f}" for s in slacks)]
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    cora = real_network("cora")
+    print(f"A tenth of later labels wrong: {with_wrong_labels(cora, 0.1, 1000, 0.05)} failures in 1,000")
+    print(f"Asked about each of 7 classes: {several_classes(cora, 500, 0.05)} failures in 500")

@@ -1,5 +1,7 @@
 """Audits of predictions learned from a snowball sample, carried over ten nights of new leads and new nodes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import graphval as gv
@@ -63,3 +65,36 @@ def measure(runs, trials, size, stratify, unanswered, delta):
             failed[trial, night] = (truths[night] > bounds).any()
             slack[trial, night] = (bounds[0] - truths[night][0]) / result.working
     return int(failed[:, 0].sum()), int(failed.any(axis=1).sum()), slack[:, 0].mean(), slack[:, -1].mean()
+
+
+def _answered(run, truth, trial, delta):
+    audit = gv.draw_audit(run, size=run.working // 5, delta=delta, seed=trial)
+    return audit.answer(
+        dict(zip(audit.asked, values_of(truth.codes[truth._positions(audit.asked)], truth.classes), strict=True))
+    )
+
+
+def with_wrong_labels(truth, share, trials, delta):
+    """Failures of a carried bound once half the audited run's nodes have labels, of which `share` are wrong."""
+    rng, failures = np.random.default_rng(0), 0
+    run = gv.classify(showing(truth, rng.random(len(truth)) < 0.2), "vote", positive=truth.classes[0])
+    for trial in range(trials):
+        wrong = rng.random(len(truth)) < share
+        stored = np.where(wrong, (truth.codes + 1) % len(truth.classes), truth.codes)
+        later = np.where(run.network.working & (rng.random(len(truth)) < 0.5), stored, run.network.codes)
+        network = truth._with_codes(later)
+        same = replace(tonight(run, delta), network=network, flags=run._flags & network.working)
+        bound = _answered(run, truth, trial, delta).follow(same).statements[0].value
+        failures += bound < ((run._prediction.codes != truth.codes) & network.working).sum()
+    return failures
+
+
+def several_classes(truth, trials, delta):
+    """Trials in which any figure failed, when one audit is asked about each class in turn."""
+    network, failures = showing(truth, np.random.default_rng(0).random(len(truth)) < 0.2), 0
+    run = gv.classify(network, "vote")
+    real = {name: actual(gv.classify(network, "vote", positive=name), truth.codes) for name in truth.classes}
+    for trial in range(trials):
+        audit = _answered(run, truth, trial, delta)
+        failures += any((real[name] > [each.value for each in audit.statements(delta, name)]).any() for name in real)
+    return failures

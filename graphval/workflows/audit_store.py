@@ -1,6 +1,6 @@
 """Audits in the database, so that any machine gives the same answer, and what they do to the stored guarantees."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def task_of_audit(audit: Audit) -> Task:
 
 def current_audit(connection: Connection, task: Task) -> Audit | None:
     """The audit that later runs rest on: the last one begun, never the best, that is closed or standing."""
-    for record in records.about(connection, records.AUDIT, vars(task)):
+    for record in records.about(connection, records.AUDIT, asdict(task)):
         if "run_id" in record and record["status"] != "open":  # not one of another tool's predictions
             return load(connection, record)
     return None
@@ -91,8 +91,8 @@ def settle(lease: Lease, task: Task) -> list[str]:
             save(lease, load(connection, record))
         except UnreadableAuditError:
             continue  # it is refused where it is needed
-    audits = records.about(connection, records.AUDIT, vars(task))
-    runs = records.about(connection, records.RUN, vars(task), guaranteed=True) if audits else []
+    audits = records.about(connection, records.AUDIT, asdict(task))
+    runs = records.about(connection, records.RUN, asdict(task), guaranteed=True) if audits else []
     undone = [(run, reason) for run in runs if (reason := undoing(audits, run["result"]))]
     withdraw(lease, task.identity, undone)
     reasons = [reason for _, reason in undone]

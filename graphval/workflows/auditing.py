@@ -1,6 +1,7 @@
 """The `audit` commands, with their refusals and gates."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def write_audit(connection: Connection, audit: Audit, sheet: Path | None = None)
         if audit.status != "closed":
             audit_store.mark(lease, audit)
     facts = audit.to_dict()
-    warnings = [*facts.get("warnings", ()), audits_warning(connection, vars(task))]
+    warnings = [*facts.get("warnings", ()), audits_warning(connection, asdict(task))]
     return facts | {"withdrawals": withdrawals, "warnings": list(filter(None, warnings))}
 
 

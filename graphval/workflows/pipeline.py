@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -37,12 +37,12 @@ def validate_task(connection: Connection, task: Task, settings: Settings, writin
         known = replace(settings, _stored=writing.write)
         try:
             proposed = {"settings": settings.record(), "fingerprint": network.fingerprint}
-            objection = audit_store.undoing(records.about(connection, records.AUDIT, vars(task)), proposed)
+            objection = audit_store.undoing(records.about(connection, records.AUDIT, asdict(task)), proposed)
             known = replace(known, audit=audit_store.current_audit(connection, task), _objection=objection)
         except UnreadableAuditError as error:
             known = replace(known, method="auto", _objection=str(error))
         result = validate_with(network, known)
-        result.warnings.extend(tries_warnings(connection, vars(task), result.to_dict()))
+        result.warnings.extend(tries_warnings(connection, asdict(task), result.to_dict()))
         return result
 
     return _run(connection, task, compute, writing)
@@ -67,7 +67,7 @@ def store(lease: Lease, result: Storable, writing: Writing) -> Written:
         if result.audit is not None and result.audit is not result._followed:
             audit_store.mark(lease, audit_store.save(lease, result.audit))
         if result.detail.get("suspended"):
-            resting = records.about(lease.connection, records.RUN, vars(task), guaranteed=True)
+            resting = records.about(lease.connection, records.RUN, asdict(task), guaranteed=True)
             same = [run for run in resting if audit_of(run["result"]) == result.detail["audit_id"]]
             withdraw(lease, task.identity, [(run, str(result.objection)) for run in same])
     return write_run(lease, result, writing)
@@ -78,7 +78,7 @@ def store_alone(connection: Connection, result: Storable, writing: Writing) -> W
     task = task_of(result)
     with Lease(connection, *task.identity) as lease:
         _settle(lease, task)
-        audits = records.about(connection, records.AUDIT, vars(task))
+        audits = records.about(connection, records.AUDIT, asdict(task))
         if (
             isinstance(result, Validation)
             and result.guaranteed

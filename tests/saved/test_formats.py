@@ -29,7 +29,7 @@ def restore(db, home):
     )
 
 
-def test_format_1_opens_whole(db, cli, home, tmp_path):
+def test_format_1_opens_whole(db, cli, home, tmp_path, monkeypatch):
     restore(db, home)
     carried, first = as_json(cli("runs", "list", "--json"))["runs"]
     for run in (first, carried):
@@ -41,8 +41,15 @@ def test_format_1_opens_whole(db, cli, home, tmp_path):
     again = cli(
         "load", tmp_path / "nodes.csv", tmp_path / "edges.csv", "--node-label", "Paper", "--relationship", "CITES"
     )
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("GRAPHVAL_HOME", str(tmp_path / "empty"))
+        assert (
+            "cannot be read" in as_json(cli("validate", "--config", tmp_path / "task.toml", "--json"), 4)["objection"]
+        )
     (task,) = as_json(cli("job", tmp_path / "jobs.toml", "--json"))["tasks"]
     assert again.exit_code == 0 and task["fingerprint"] == carried["fingerprint"]
     assert (task["method"], task["max_errors"]) == ("audit", carried["max_errors"])
+    monkeypatch.setenv("GRAPHVAL_HOME", str(tmp_path / "empty"))  # the job has moved the audit into the database
+    assert as_json(cli("job", tmp_path / "jobs.toml", "--json"))["tasks"][0]["max_errors"] == carried["max_errors"]
     assert cli("runs", "clear", "--config", tmp_path / "task.toml").exit_code == 0
     assert not any(name.startswith("gv_label_") for node in written(db).values() for name in node)

@@ -46,7 +46,10 @@ def test_each_task_is_gated_and_reported_whatever_the_others_do(db, cli, tmp_pat
     }
     assert reports["Paper-label"]["delta"] == 0.005 and len(list(tmp_path.glob("reports/*/*.html"))) == 2
     assert {node["gv_label_run"] for node in written(db).values()} == {reports["Paper-label"]["run_id"]}
-    assert [path.name for path in tmp_path.glob("*.csv")] == ["queue.csv"]
+    assert {path.name for path in tmp_path.glob("*.csv")} == {"queue.csv", "strict-not-guaranteed.csv"}
+    assert [
+        any("hold singly" in text for text in reports[name]["warnings"]) for name in ("strict/../x", "Paper-label")
+    ] == [True, False]
     assert all(line[:2] == "20" for line in done.stderr.splitlines()) and "\x1b" not in done.stderr
     assert db.credentials.password not in done.stderr + "".join(p.read_text() for p in tmp_path.glob("reports/*/*"))
 

@@ -75,3 +75,11 @@ def test_clear_removes_one_tasks_traces_and_nothing_else(db, cli, home, tmp_path
     assert "accuracy" in cli("runs", "show", "latest").stdout
     assert as_json(cli("runs", "clear", *PAPER[:4], "--json")) == {"nodes": 180, "runs": 2, "audits": 1}
     assert state(db) == before and set(home.rglob("*.*")) == files and len(written(db, "Book")) == 180
+
+
+def test_a_class_that_cannot_be_a_node_label_is_refused_before_it_jams_the_task(db, cli):
+    put_papers(db, 60, classes=("a\0", "b"))
+    before, refused = state(db), cli("classify", *PAPER, "--write", "--add-labels")
+    assert refused.exit_code == 2 and "NUL" in refused.stderr and state(db) == before
+    db.write("CREATE (:GraphvalRun {id: 'x', node_label: 'Paper', target: 'label', node_labels: [$m]})", m="gv_a\0")
+    assert cli("runs", "clear", *PAPER[:4]).exit_code == 0 and state(db) == before
