@@ -16,3 +16,4 @@ from .workflows.database import Database as Database, connect as connect
 from .workflows.drawing import draw_audit as draw_audit
 from .workflows.jobs import JobResult as JobResult, run_job as run_job
 from .workflows.replay import Replay as Replay, replay as replay
+from .workflows.starting import start_audit as start_audit

@@ -16,7 +16,7 @@ class Statement:
     """At most `value` of some nodes, which number `of`, are wrong in the way that `name` says."""
 
     name: str
-    value: int
+    value: int | Any  # a count; but a float for the value that is missed
     of: int
     delta: float  # its share; 0 if it follows from the others
 

@@ -8,12 +8,14 @@ import typer
 
 from graphval.audits.options import Drawing
 from graphval.bounds.limits import Limits
+from graphval.cli.audit_start import start
 from graphval.cli.command import command
 from graphval.cli.options import AsJson, ConnectionOptions, Positive
 from graphval.cli.output import emit
 from graphval.cli.task_options import TaskOptions
 
 app = typer.Typer(help="Bound the errors by having people check a random sample.", no_args_is_help=True)
+app.command()(start)
 
 AuditId = Annotated[str, typer.Argument(help="The audit's id, or `latest`.")]
 Sheet = Annotated[Path, typer.Option(metavar="SHEET", help="Where to save the CSV to fill in.")]

@@ -8,6 +8,7 @@ from graphval.audits.answers import Answer
 from graphval.audits.audit import Audit
 from graphval.audits.fixed import FixedAudit
 from graphval.audits.frozen import Frozen
+from graphval.audits.standing.audit import StandingAudit
 from graphval.base.paths import home
 from graphval.network.attributes import Attribute
 from graphval.network.task import Task
@@ -15,7 +16,7 @@ from graphval.network.task import Task
 Document = dict[str, Any]
 
 # A kind's own fields must be plain values, arrays, or lists and dicts of those.
-_KINDS: dict[str, type[Audit]] = {"fixed": FixedAudit}
+_KINDS: dict[str, type[Audit]] = {"fixed": FixedAudit, "standing": StandingAudit}
 
 
 def to_document(audit: Audit) -> Document:

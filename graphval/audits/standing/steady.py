@@ -1,0 +1,38 @@
+"""Holding predictions still. Each change costs answers and widens the bound, so one for no reason is not made."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.classifiers.protocol import Prediction
+
+_TINY = 1e-12
+
+
+def steady_classes(prediction: Prediction, before: Ints, margin: float) -> Prediction:
+    """Keep the class `before` (-1 for none) unless (new - old) / (new + old), in probability, reaches `margin`.
+
+    A threshold favours a class beyond its probability. That favour is read off the predictions, and counted in.
+    """
+    codes, scores = prediction.codes, prediction.probabilities
+    favour = np.ones(scores.shape[1])
+    np.maximum.at(favour, codes, scores.max(axis=1).astype(np.float64) / np.maximum(prediction.confidence, _TINY))
+    nodes = np.flatnonzero((before >= 0) & (before != codes))
+    new, old = (scores[nodes, side[nodes]] * favour[side[nodes]] for side in (codes, before))
+    kept = nodes[new - old < margin * (new + old)]
+    codes = codes.copy()
+    codes[kept] = before[kept]
+    return replace(prediction, codes=codes)
+
+
+def steady_top(probability: Floats, flags: Mask, before: Mask, margin: float) -> Mask:
+    """As many flags as `flags` has. A node takes one from a node flagged `before` only if its odds beat that node's
+    by as much as a class must beat another.
+    """
+    nodes = np.flatnonzero(flags | before)
+    chance = np.clip(probability[nodes].astype(np.float64), _TINY, 1 - _TINY)
+    odds = chance / (1 - chance) * np.where(before[nodes], 1 + margin, 1 - margin)
+    steady = np.zeros_like(flags)
+    steady[nodes[np.argsort(-odds, kind="stable")[: flags.sum()]]] = True
+    return steady
