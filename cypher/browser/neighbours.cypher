@@ -18,4 +18,9 @@ RETURN n AS prediction, COLLECT {
   MATCH path = (n)-[:{{ type }}]-({% if through %}:{{ through }}{% endif %})-[:{{ type }}]-(m:{{ label }})
   WHERE m <> n
   RETURN path ORDER BY m.{{ gv.predicted }} IS NOT NULL LIMIT 20
+}{% endfor %}{% for steps in paths %} + COLLECT {
+  MATCH path = (n){% for step in steps %}{% if step.direction == "in" %}<{% endif %}-[:{{ step.type }}]-{% if step.direction == "out" %}>{% endif %}({% if loop.last %}m:{{ label }}{% elif step.label %}:{{ step.label }}{% endif %}){% endfor +%}
+  WHERE m <> n
+  WITH path, m LIMIT 1000
+  RETURN path ORDER BY m.{{ gv.predicted }} IS NOT NULL LIMIT 20
 }{% endfor %} AS neighbours

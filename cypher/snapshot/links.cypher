@@ -1,11 +1,21 @@
-// The relationships of one type that leave a batch of nodes, as parallel lists. Each link is one integer: its source's
-// place in the batch times $scale, plus its target's id. The client checks the far ends, which is much faster than
-// reading them here. A weight that is no number comes back as NaN.
+// The relationships of one type at a batch of nodes, as parallel lists. Each is one integer: its node's place in the
+// batch times $scale, plus the id of its far end. The client checks the far ends of direct links, which is much faster
+// than reading them here. A gap comes back as NaN, because collect() would drop a null.
+// With `passing`, the far end is a node on the way, such as a transaction, and may hold the weight or the time.
 UNWIND range(0, size($ids) - 1) AS place
 WITH $ids[place] AS source, place * $scale AS offset
-MATCH (n)-[r:{{ type }}]->(m)
-WHERE id(n) = source
+MATCH (n){% if direction == "in" %}<{% endif %}-[r:{{ type }}]-{% if direction == "out" %}>{% endif %}(m{% if label %}:{{ label }}{% endif %})
+WHERE id(n) = source{% if not loops %} AND m <> n{% endif +%}
 RETURN collect(offset + id(m)) AS links
 {% if weight %}
-     , collect(coalesce(toFloatOrNull(r.{{ weight }}), NaN)) AS weights
+     , collect(coalesce(toFloatOrNull(r.{{ weight }}), {% if passing %}toFloatOrNull(m.{{ weight }}), {% endif %}NaN)) AS weights
+{% endif %}
+{% if link_time %}
+     , collect(coalesce(r.{{ link_time }}, {% if passing %}m.{{ link_time }}, {% endif %}NaN)) AS times
+{% endif %}
+{% if time %}
+     , collect(coalesce(m.{{ time }}, NaN)) AS far_times
+{% endif %}
+{% if property %}
+     , collect(coalesce({% if label %}m{% else %}r{% endif %}.{{ property }}, NaN)) AS values
 {% endif %}

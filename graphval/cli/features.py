@@ -31,7 +31,7 @@ def features(
 
         write_table(result.table, out)
     elif as_json:
-        facts["rows"] = result.table.reset_index().to_dict("records")
+        facts["rows"] = result.table.astype(object).where(result.table.notna(), None).reset_index().to_dict("records")
 
     def show(facts: dict[str, Any]) -> None:
         from graphval.report.terminal import say, show_pairs, show_warnings

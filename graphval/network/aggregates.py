@@ -74,7 +74,7 @@ def as_features(sides: Mapping[Side, Statistics], taken: Iterable[str] = ()) -> 
     found = [
         (side.feature(name), Attribute("number", frozen(np.where(np.isfinite(values), values, np.nan))))
         for side in sorted(sides)
-        if sides[side]["count"].any()
+        if (sides[side]["count"] > 0).any()
         for name, values in sides[side].items()
     ]
     names = pd.Index([*taken, *(name for name, _ in found)])

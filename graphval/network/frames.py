@@ -6,29 +6,33 @@ import numpy as np
 import pandas as pd
 
 from graphval.base.arrays import Array, Ints, frozen
-from graphval.base.errors import InputError, some, suggest
-from graphval.network.aggregates import Rows, Side
+from graphval.base.errors import InputError, suggest
 from graphval.network.attributes import read_attribute
 from graphval.network.classes import UNKNOWN, encode_classes
 from graphval.network.design import read_design, read_groups, read_values
-from graphval.network.keys import positions_of, sort_keys
-from graphval.network.links import Ends
-from graphval.network.patterns import Aggregate
-from graphval.network.task import Task
-from graphval.network.times import to_times
+from graphval.network.keys import sort_keys
+from graphval.network.task import Task, idle_options
+from graphval.network.times import end_of, to_times
 
 
 def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]:
     """A network's fields other than its links, and the row of `nodes` that each of its nodes came from."""
-    key = task.key
-    if key not in nodes.columns and key == nodes.index.name:
-        nodes = nodes.reset_index()
-    keys, order = sort_keys(_column(nodes, key, "nodes"))
+    keys, order, time = in_key_order(nodes, task)
+    notes, end = idle_options(task), None if task.as_of is None else end_of(task.as_of)
+    if end is not None and time is not None:
+        notes += _existing_notes(time, end, task)
+        keys, order, time = (each[time < end] for each in (keys, order, time))
 
     def column(name: str | None) -> Any:
-        return None if name is None else _column(nodes, name, "nodes").iloc[order].reset_index(drop=True)
+        return None if name is None else column_of(nodes, name, "nodes").iloc[order].reset_index(drop=True)
 
-    class_list, codes = encode_classes(column(task.target), task.unknown, task.classes or task.class_label)
+    target, label_time = column(task.target), None if task.label_time is None else to_times(column(task.label_time))
+    if end is not None:
+        notes += _label_notes(target, label_time, task)
+        target = target if label_time is None else target.astype(object).where(label_time < end)
+    class_list, codes = encode_classes(target, task.unknown, task.classes or task.class_label)
+    if label_time is not None:
+        label_time = None if time is None else frozen(np.where(codes != UNKNOWN, label_time, np.datetime64("NaT")))
     return {
         "keys": frozen(keys),
         "classes": class_list,
@@ -36,56 +40,36 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
         "declared": bool(task.classes or task.class_label),
         "design": read_design(codes != UNKNOWN, *map(column, (task.cohort, task.working_probability, task.scope))),
         "attributes": {name: read_attribute(column(name)) for name in sorted(task.feature)},
-        "time": None if task.time is None else frozen(to_times(column(task.time))),
+        "time": None if time is None else frozen(time),
+        "label_time": label_time,
         "groups": None if task.by is None else read_groups(column(task.by)),
         "values": None if task.value is None else read_values(column(task.value), keys),
+        "notes": tuple(notes),
     }, order
 
 
-def read_edges(edges: "pd.DataFrame", keys: Array, relationship: str | None, weight: str | None) -> dict[str, Ends]:
-    """The ends of each relationship type's links, as positions in `keys`."""
-    source, target = (_positions(_column(edges, end, "edges"), keys) for end in ("source", "target"))
-    weights = None if weight is None else to_weights(_column(edges, weight, "edges"))
-    if relationship is None:
-        return {"LINK": (source, target, weights)}
-    codes, names = pd.factorize(_column(edges, relationship, "edges"))
-    if (codes < 0).any():
-        raise InputError(f"{(codes < 0).sum():,} edges have no `{relationship}`. Give every edge a type.")
-    rows = {str(name): codes == code for code, name in enumerate(names)}
-    return {name: (source[at], target[at], None if weights is None else weights[at]) for name, at in rows.items()}
+def in_key_order(nodes: "pd.DataFrame", task: Task) -> tuple[Array, Ints, Array | None]:
+    """Every node's key, row and time, in key order."""
+    keys, order = sort_keys(column_of(nodes, task.key, "nodes"))
+    return keys, order, None if task.time is None else to_times(column_of(nodes, task.time, "nodes"))[order]
 
 
-def read_rows(edges: "pd.DataFrame", keys: Array, relationship: str | None, aggregate: Any) -> dict[Side, Rows]:
-    """The values of the columns to aggregate, by type and direction."""
-    ends = {"out": _positions(edges["source"], keys), "in": _positions(edges["target"], keys)}
-    types = pd.Series("LINK", edges.index) if relationship is None else edges[relationship].astype(str)
-    rows = {}
-    for text in aggregate:
-        kinds, _, name = (None, None, text) if text in edges.columns or "." not in text else Aggregate.parse(text)
-        for kind in [kinds] if kinds else types.unique():
-            at = (types == kind).to_numpy()
-            for direction, nodes in ends.items():
-                rows[Side(name, direction, kind)] = Rows.read(nodes[at], _column(edges, name, "edges")[at])
-    return rows
+def _existing_notes(time: Array, end: np.datetime64, task: Task) -> list[str]:
+    if not (time < end).any():
+        first = "" if np.isnat(time).all() else f" The first `{task.time}` is read as {np.nanmin(time)}."
+        raise InputError(f"No node existed as of {task.as_of}, which is read as {end - 1}.{first} Check --as-of.")
+    undated = np.isnat(time).sum()
+    return [f"{undated:,} nodes have no `{task.time}`, and --as-of leaves them out."] if undated else []
 
 
-def to_weights(values: Any) -> Any:
-    """Floats, with NaN for whatever is not a number."""
-    return pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(np.float64, na_value=np.nan)
+def _label_notes(target: "pd.Series", label_time: Array | None, task: Task) -> list[str]:
+    if label_time is None:
+        return ["--as-of shows today's classes. If some became known later, say when with --label-time."]
+    undated = (np.isnat(label_time) & target.notna() & ~target.astype(str).isin(["", *map(str, task.unknown)])).sum()
+    return [f"{undated:,} nodes have a class but no `{task.label_time}`, and --as-of hides it."] if undated else []
 
 
-def _positions(ends: "pd.Series", keys: Array) -> Ints:
-    positions = positions_of(ends, keys)
-    if (positions < 0).any():
-        raise InputError(
-            f"{(positions < 0).sum():,} edges have a `{ends.name}` that is no node's key, such as "
-            f"{some(ends[positions < 0].unique(), 3)}. Add those nodes or drop those edges, and check that both "
-            "tables hold keys of one type."
-        )
-    return positions
-
-
-def _column(table: "pd.DataFrame", name: str, what: str) -> "pd.Series":
+def column_of(table: "pd.DataFrame", name: str, what: str) -> "pd.Series":
     if name not in table.columns:
         raise InputError(f"The {what} table has no column `{name}`.{suggest(name, table.columns)}")
     return table[name]

@@ -12,6 +12,7 @@ from graphval.base.errors import InputError, require_choice
 
 DIRECTIONS = ("undirected", "out", "in")
 _LARGEST_WEIGHT = 1e30
+_SMALLEST_WEIGHT = 1e-300  # other than 0. Smaller ones are raised to it, since dividing by them overflows
 
 Ends = tuple[Ints, Ints, Floats | None]  # source positions, target positions, weights
 
@@ -116,13 +117,14 @@ def _checked(weights: Floats, default: float | None) -> Floats:
         raise InputError(f"--default-weight is {default}. Give a number from 0 to {_LARGEST_WEIGHT:g}.")
     bad = bad_weights(weights)
     if default is not None:
-        return np.where(bad, default, weights)
-    if bad.any():
+        weights = np.where(bad, default, weights)
+    elif bad.any():
         raise InputError(
             f"{bad.sum():,} of {len(bad):,} links have a weight that is missing, negative, not a number or "
             f"over {_LARGEST_WEIGHT:g}. Correct them, or give them one with --default-weight."
         )
-    return weights
+    tiny = (weights > 0) & (weights < _SMALLEST_WEIGHT)
+    return np.where(tiny, _SMALLEST_WEIGHT, weights) if tiny.any() else weights
 
 
 def _matrix(size: int, source: Ints, target: Ints, weights: Floats | None, count_once: bool) -> Sparse:

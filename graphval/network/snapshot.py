@@ -12,15 +12,18 @@ import pandas as pd
 
 from graphval.base.arrays import Array, Floats, Ints, Mask, frozen
 from graphval.base.randomness import node_uniforms
-from graphval.network.aggregates import as_features
 from graphval.network.attributes import Attribute
 from graphval.network.classes import UNKNOWN, Class, Classes, recode
 from graphval.network.design import Design
-from graphval.network.frames import read_edges, read_nodes, read_rows
+from graphval.network.edges import edge_aggregates, read_history
+from graphval.network.frames import read_nodes
+from graphval.network.history import History, Present
 from graphval.network.keys import positions_of
 from graphval.network.links import Links
-from graphval.network.subgraph import to_frames
+from graphval.network.patterns import Aggregate
+from graphval.network.subgraph import TYPE, WEIGHT, to_frames
 from graphval.network.task import Task, as_tuple
+from graphval.network.times import end_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -70,6 +73,8 @@ class Network:
     design: Design
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     time: Array | None = None  # datetime64[s]
+    label_time: Array | None = None  # when each class became known; kept only with `time`
+    history: History | None = None  # kept only where the temporal protocol needs it
     groups: Attribute | None = None  # of --by: a category with no gaps
     values: Floats | None = None  # of --value
     task: Task | None = None
@@ -95,25 +100,28 @@ class Network:
         direction: str = "undirected",
         count_once: bool = False,
         aggregate: str | Sequence[str] = (),
+        link_time: str | None = None,
+        label_time: str | None = None,
+        as_of: object = None,
         by: str | None = None,
         value: str | None = None,
     ) -> "Network":
         """A network from two tables. `edges` has the columns `source` and `target`, which hold keys.
 
-        `relationship`, `weight` and `aggregate` name columns of `edges`; the other names are columns of `nodes`.
+        `relationship`, `weight`, `aggregate` and `link_time` name columns of `edges`; the other names are columns of
+        `nodes`.
         """
-        design: Any = {"cohort": cohort, "working_probability": working_probability, "scope": scope, "time": time}
-        known: Any = {"classes": classes, "unknown": unknown, "by": by, "value": value}
-        parts, _ = read_nodes(nodes, Task(node_label="", target=target, key=key, feature=features, **known, **design))
-        ends = {} if edges is None else read_edges(edges, parts["keys"], relationship, weight)
-        links = Links.build(
-            len(parts["keys"]), ends, direction=direction, count_once=count_once, default_weight=default_weight
-        )
-        if aggregate and edges is not None:
-            rows = read_rows(edges, parts["keys"], relationship, as_tuple(aggregate))
-            statistics = {side: each.statistics(links.size) for side, each in rows.items()}
-            parts["attributes"] |= as_features(statistics, parts["attributes"])
-        return Network(**parts, links=links)
+        options: Any = {"cohort": cohort, "working_probability": working_probability, "scope": scope}
+        options |= {"classes": classes, "unknown": unknown, "by": by, "value": value}
+        options |= {"time": time, "link_time": link_time, "label_time": label_time, "as_of": as_of}
+        options |= {"weight": weight, "default_weight": default_weight, "direction": direction}
+        options |= {"count_once": count_once, "aggregate": edge_aggregates(edges, relationship, aggregate)}
+        task = Task(node_label="", target=target, key=key, feature=features, **options)
+        if key not in nodes.columns and key == nodes.index.name:
+            nodes = nodes.reset_index()
+        parts, order = read_nodes(nodes, task)
+        network = Network(**parts, links=Links.build(len(order), {}))
+        return network._made_of(read_history(nodes, edges, network.keys, task, relationship), task)
 
     @staticmethod
     def from_subgraph(
@@ -130,9 +138,13 @@ class Network:
 
         The other options are those of `from_frames`, and name properties.
         """
-        nodes, edges = to_frames(subgraph, key, node_label, relationship, weight)
-        weight = None if weight is None else "weight"
-        return Network.from_frames(nodes, edges, key=key, target=target, relationship="type", weight=weight, **options)
+        aggregated = (
+            Aggregate.parse(text).property if "." in text else text for text in as_tuple(options.get("aggregate"))
+        )
+        wanted = [name for name in (options.get("link_time"), *aggregated) if name is not None]
+        nodes, edges = to_frames(subgraph, key, node_label, relationship, weight, wanted)
+        weight = None if weight is None else WEIGHT
+        return Network.from_frames(nodes, edges, key=key, target=target, relationship=TYPE, weight=weight, **options)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -193,16 +205,41 @@ class Network:
         vars(network)["_key_hashes"] = self._key_hashes
         return network
 
+    def _made_of(self, history: History, task: Task) -> "Network":
+        """These nodes with the links and aggregates that `history` gives them, as of the task's date."""
+        notes = list(self.notes)
+        if task.as_of is not None:
+            notes += history.gaps("--as-of")
+            history = history.before(end_of(task.as_of))
+        links, left_out = history.links()
+        return replace(
+            self,
+            links=links,
+            attributes=history.features(self.attributes),
+            history=history if task._keeps_history else None,
+            notes=(*notes, *left_out),
+        )
+
     def _among(self, kept: Mask) -> "Network":
-        """The kept nodes and the links between them."""
+        """The kept nodes and the links between them. If `kept` is a `Present`, as they stood at its moment."""
+        moment, kept = kept.before if isinstance(kept, Present) else None, np.asarray(kept)
+        attributes = {name: attribute.of(kept) for name, attribute in self.attributes.items()}
+        history = self.history and self.history.among(kept)
+        if history is None or moment is None:
+            links = self.links.among(kept)
+        else:
+            history = history.before(moment)
+            links, attributes = history.links()[0], history.features(history.own(attributes))
         return replace(
             self,
             keys=frozen(self.keys[kept]),
-            links=self.links.among(kept),
+            links=links,
+            history=history,
             codes=frozen(self.codes[kept]),
             design=self.design.of(kept),
-            attributes={name: attribute.of(kept) for name, attribute in self.attributes.items()},
+            attributes=attributes,
             time=None if self.time is None else self.time[kept],
+            label_time=None if self.label_time is None else self.label_time[kept],
             groups=self.groups and self.groups.of(kept),
             values=None if self.values is None else frozen(self.values[kept]),
         )
@@ -231,6 +268,10 @@ class Network:
             yield from ("--by", self.groups.names, self.groups.values)
         if self.values is not None:
             yield from ("--value", self.values)
+        if self.label_time is not None:
+            yield from ("--label-time", self.label_time)
+        if self.history is not None:
+            yield from self.history.contents()
 
 
 def _parts(matrix: Any) -> tuple[Array, ...]:

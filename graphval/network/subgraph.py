@@ -9,10 +9,14 @@ import pandas as pd
 from graphval.base.errors import InputError, suggest
 from graphval.network.task import as_tuple
 
+TYPE, WEIGHT = "(type)", "(weight)"  # columns of the edges, named as no property is
+
 
 def to_frames(
-    subgraph: Any, key: str, node_label: str | None, relationship: Any, weight: str | None
+    subgraph: Any, key: str, node_label: str | None, relationship: Any, weight: str | None, wanted: list[str]
 ) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    """The edges have a column for each `wanted` property."""
+    wanted = list(dict.fromkeys(wanted))
     kind: Any = getattr(sys.modules.get("py2neo"), "Subgraph", ())  # whoever holds one has imported py2neo
     if not isinstance(subgraph, kind):
         hint = " `to_subgraph()` gives None when a query returns no nodes." if subgraph is None else ""
@@ -25,8 +29,8 @@ def to_frames(
         for kind in types:
             _require_among("relationship type", kind, {type(link).__name__ for link in links})
         links = [link for link in links if type(link).__name__ in types]
-    if weight is not None:
-        _require_among("relationship property", weight, {name for link in links for name in link})
+    for each in filter(None, (weight, *wanted)):
+        _require_among("relationship property", each, {name for link in links for name in link})
 
     # A node that a query returned only as the end of a relationship fetches its properties on `keys()`.
     rows = {identity: {name: _native(node[name]) for name in node.keys()} for identity, node in nodes.items()}  # noqa: SIM118
@@ -34,8 +38,9 @@ def to_frames(
     for link in links:
         source, target = rows.get(_identity(link.start_node)), rows.get(_identity(link.end_node))
         if source is not None and target is not None:
-            edges.append((source.get(key), target.get(key), type(link).__name__, link.get(weight)))
-    columns = ["source", "target", "type", "weight"]
+            values = (_native(link.get(name)) for name in (weight, *wanted))
+            edges.append((source.get(key), target.get(key), type(link).__name__, *values))
+    columns = ["source", "target", TYPE, WEIGHT, *wanted]
     return pd.DataFrame(list(rows.values()), dtype=object), pd.DataFrame(edges, columns=columns, dtype=object)
 
 

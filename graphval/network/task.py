@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from graphval.base.errors import InputError, require_choice
 from graphval.base.options import option
+from graphval.network.patterns import Aggregate, Pattern
 
 WRITTEN_PREFIX = "gv_"
 
@@ -14,6 +15,7 @@ WRITTEN_PREFIX = "gv_"
 _task = partial(option, panel="Task")
 _links = partial(option, panel="Links")
 _design = partial(option, panel="How nodes came to be labelled")
+_time = partial(option, panel="Time")
 _REQUIRED: Any = MISSING
 
 
@@ -37,9 +39,15 @@ class Task:
     default_weight: float | None = _links(None, "The weight of links that have no usable one.")
     count_once: bool = _links(False, "Count parallel and reciprocal links once.")
     via: Sequence[str] = _links((), "Link nodes that share another node. Repeatable.", metavar="TYPE[:Label]")
+    path: Sequence[str] = _links(
+        (), "Link nodes through others, such as '-[:SENT]->(:Tx)-[:TO]->'. Repeatable.", metavar="PATTERN"
+    )
     link_query: str | None = _links(None, "Cypher that returns source and target keys, and maybe weight.")
     max_hub: int = _links(1000, "Leave out hubs that join more nodes than this. Default: 1000.")
     feature: Sequence[str] = _task((), "A node property to learn from. Repeatable.")
+    aggregate: Sequence[str] = _task(
+        (), "Learn from a property of links, or of their far ends. Repeatable.", metavar="TYPE[:Label].prop"
+    )
     classes: Sequence[str | int | bool] = _task((), "Declare a class. Repeat it for every class.", flag="--class")
     class_label: Sequence[str] = _task((), "A node label that marks a class, in place of a property. Repeatable.")
     unknown: Sequence[str | int | bool] = _task((), "A value of the target that means no class. Repeatable.")
@@ -47,7 +55,10 @@ class Task:
     cohort_query: str | None = _design(None, "Cypher that returns key and cohort.")
     working_probability: str | None = _design(None, "A property: the chance of being left unlabelled.")
     scope: str | None = _design(None, "A boolean property. Nodes outside it only give evidence.")
-    time: str | None = _task(None, "The property that holds each node's time.")
+    time: str | None = _time(None, "The property that holds each node's time.")
+    link_time: str | None = _time(None, "The property that holds the time of a link or a transaction.")
+    label_time: str | None = _time(None, "The property that says when a node's class became known.")
+    as_of: str | None = _time(None, "Use the network as it stood at the end of this date.", metavar="DATE")
     by: str | None = _task(None, "A property naming groups, each of which gets its own bound.")
     value: str | None = _task(None, "A property: what it costs to miss the node.")
 
@@ -55,15 +66,34 @@ class Task:
     def identity(self) -> Identity:
         return Identity(self.node_label, self.target)
 
+    @property
+    def _paths(self) -> list[Pattern]:
+        return list(dict.fromkeys(Pattern.parse(text, self.node_label) for text in self.path))
+
+    @property
+    def _aggregates(self) -> list[Aggregate]:
+        return list(dict.fromkeys(map(Aggregate.parse, self.aggregate)))
+
+    @property
+    def _keeps_history(self) -> bool:
+        """Whether the temporal protocol needs more than the nodes' times to go back."""
+        return self.time is not None and bool(self.link_time or self.path or self.aggregate)
+
+    @property
+    def _dated(self) -> bool:
+        """Whether transactions are read with their times."""
+        return self._keeps_history or self.as_of is not None
+
     def __post_init__(self) -> None:
         for name in REPEATABLE:
             object.__setattr__(self, name, as_tuple(getattr(self, name)))
         require_choice("--direction", self.direction, ("undirected", "out", "in"))
         inputs = [self.key, *self.feature, self.cohort, self.working_probability, self.scope, self.by, self.value]
+        inputs += [self.link_time, self.label_time, *(each.property for each in self._aggregates)]
         if self.target in inputs:
             raise InputError(
                 f"`{self.target}` is the target, so it cannot also be the key, a feature or part of the design, "
-                "nor be given to --by or --value."
+                "nor be given to --aggregate, --by, --value, --link-time or --label-time."
             )
         for name in map(str, (self.target, *inputs)):
             if name.startswith(WRITTEN_PREFIX):
@@ -75,6 +105,8 @@ class Task:
             raise InputError(
                 "--cohort, --cohort-query and --working-probability are different sampling designs. Give only one."
             )
+        self._paths  # noqa: B018 (parsing them checks them)
+        self._check_times()
         if self.max_hub < 2:
             raise InputError(f"--max-hub is {self.max_hub}, which would leave no links. Give 2 or more.")
         if len(self.class_label) == 1:
@@ -83,6 +115,39 @@ class Task:
                 "node that nobody has looked at. Give the nodes that were checked and cleared a node label too, "
                 "such as :Cleared, and add it with a second --class-label."
             )
+
+    def _check_times(self) -> None:
+        if self.as_of is not None:
+            object.__setattr__(self, "as_of", str(self.as_of).strip())  # it may be given as a date or a year
+            if not (self.time or self.link_time or self.label_time):
+                raise InputError(
+                    "--as-of needs to know when things happened. Name the times with --time for nodes, --link-time "
+                    "for links and --label-time for classes."
+                )
+        theirs = (each.property for each in self._aggregates if each.label == self.node_label)
+        if self.label_time not in (None, self.time) and self.label_time in (*self.feature, *theirs):
+            raise InputError(
+                f"`{self.label_time}` says when a class became known, so as a feature it would give hidden classes "
+                "away. Leave it out of --feature and --aggregate."
+            )
+
+
+def idle_options(task: Task) -> list[str]:
+    """A note on each option that was given and changes nothing."""
+    placed = task.as_of or task.time
+    needs = {
+        "default_weight": (task.weight or task.link_query, "without --weight"),
+        "weight": (task.relationship or task.path or not task.link_query, "on --link-query, which returns `weight`"),
+        "max_hub": (task.via or task.path or task.link_query, "without --via, --path or --link-query"),
+        "link_time": (placed, "without --as-of or --time"),
+        "label_time": (placed, "without --as-of or --time"),
+        "unknown": (not task.class_label, "with --class-label"),
+    }
+    return [
+        f"--{name.replace('_', '-')} has no effect {why}."
+        for name, (used, why) in needs.items()
+        if not used and getattr(task, name) != getattr(Task, name)
+    ]
 
 
 REPEATABLE = tuple(each.name for each in fields(Task) if each.default == ())

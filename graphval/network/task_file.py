@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import tomli_w
 
 from graphval.base.errors import InputError, suggest
+from graphval.base.paths import drafting
 from graphval.network.task import REPEATABLE, Task
 
 T = TypeVar("T")
@@ -34,6 +36,26 @@ def read_task(path: str | Path) -> Task:
     return task_from(read_toml(Path(path)), {}, str(path))
 
 
+def given_options(task: Task) -> dict[str, Any]:
+    """The fields that are not at their defaults."""
+    given = {
+        each.name: value for each in dataclasses.fields(task) if (value := getattr(task, each.name)) != each.default
+    }
+    return {name: list(value) if name in REPEATABLE else value for name, value in given.items()}
+
+
+def write_task(task: Task, path: Path) -> None:
+    """Save a task for --config. A file that holds anything else is never replaced."""
+    text = tomli_w.dumps(given_options(task)).encode()
+    try:
+        if path.exists() and path.read_bytes() != text:
+            raise InputError(f"{path} is already there, and is left as it is. Give another name, or delete it.")
+        with drafting(path) as draft:
+            draft.write_bytes(text)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Name a file that you may write.") from error
+
+
 def task_from(table: Mapping[str, Any], overrides: Mapping[str, Any], where: str) -> Task:
     """The task in `table`, which came from the file `where`, with `overrides` winning."""
     settings = with_plain_names(table, where)
@@ -47,6 +69,8 @@ def task_from(table: Mapping[str, Any], overrides: Mapping[str, Any], where: str
                 f"The task has no {name}. Give --{name.replace('_', '-')}, or set {name} in the task's file. "
                 "`graphval inspect` lists what the database holds."
             )
+    if "as_of" in settings:
+        settings["as_of"] = str(settings["as_of"])  # TOML has dates and years of its own
     single = {name: [settings[name]] for name in REPEATABLE if isinstance(settings.get(name), str | int)}
     return convert(settings | single, Task, where)
 

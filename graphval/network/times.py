@@ -1,4 +1,6 @@
-"""A time per node, from years, Unix times, ISO dates or temporal values."""
+"""Times, from years, Unix times, ISO dates or temporal values."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,9 @@ from graphval.base.errors import InputError
 
 _LAST_YEAR = 9999
 _MILLISECONDS_FROM = 1e11  # as seconds, this would be past the year 5000
+_EXCEL_DAYS = (20_000, 73_051)  # 1954 to 2099. As Unix times, all fall on 1 January 1970
+
+UNDATED = np.datetime64(2**62, "s")  # for what should have a time and has none: it comes after every moment
 
 
 def to_times(column: "pd.Series") -> Array:
@@ -20,6 +25,11 @@ def to_times(column: "pd.Series") -> Array:
     temporal = pd.api.types.infer_dtype(values) in ("date", "datetime", "datetime64")
     numbers = np.nan if temporal else pd.to_numeric(values, errors="coerce").to_numpy(np.float64)
     if np.isfinite(numbers).all():
+        if _EXCEL_DAYS[0] <= np.min(numbers) and np.max(numbers) < _EXCEL_DAYS[1]:
+            raise InputError(
+                f"`{column.name}` holds numbers such as {values.iloc[0]}, which look like Excel date serials (days "
+                "since 1899-12-30). Format them as dates such as 2024-03-31 in the spreadsheet, and save it again."
+            )
         times[present] = _from_numbers(np.asarray(numbers))
         return times
     parsed = pd.to_datetime(values.astype(str), format="ISO8601", utc=True, errors="coerce")
@@ -30,6 +40,28 @@ def to_times(column: "pd.Series") -> Array:
         )
     times[present] = parsed.dt.tz_localize(None).to_numpy("datetime64[s]")
     return times
+
+
+def end_of(as_of: str) -> np.datetime64:
+    """The first moment after the year, month, day or second that --as-of names."""
+    (time,) = to_times(pd.Series([as_of], name="--as-of", dtype=object))
+    units = {r"\d{1,4}": "Y", r"\d{4}-\d\d?": "M", r"\d{4}\D\d\d?\D\d\d?": "D"}
+    unit = next((unit for form, unit in units.items() if re.fullmatch(form, as_of)), "s")
+    if np.isnat(time):
+        raise InputError("--as-of is empty. Give a date such as 2024-03-31, or leave it out.")
+    end: np.datetime64 = (time.astype(f"datetime64[{unit}]") + 1).astype("datetime64[s]")
+    return end
+
+
+def link_times(own: "pd.Series | None", far: Array | None = None) -> Array | None:
+    """When links of one kind came to be: at their `own` times, but not before the nodes that they reach.
+
+    A kind with no time at all was always there, and has NaT. A gap among times is UNDATED.
+    """
+    if own is None or np.isnat(times := to_times(own)).all():
+        return far
+    times[np.isnat(times)] = UNDATED
+    return times if far is None else np.fmax(times, far)
 
 
 def _from_numbers(numbers: Array) -> Array:

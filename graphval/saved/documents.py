@@ -3,9 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
+from graphval.network.aggregates import Rows, Side
 from graphval.network.attributes import Attribute
 from graphval.network.design import Design
+from graphval.network.history import History
 from graphval.network.links import Links
+from graphval.network.routes import Hop, Route, Rules
 from graphval.network.snapshot import Network
 from graphval.network.task import Task
 
@@ -28,6 +31,8 @@ def from_network(network: Network) -> Document:
         "attributes": [[name, a.kind, a.values, a.names] for name, a in network.attributes.items()],
         "groups": network.groups and [network.groups.values, network.groups.names],
         "values": network.values,
+        "label_time": network.label_time,
+        "history": network.history and _from_history(network.history),
     }
 
 
@@ -43,6 +48,29 @@ def to_network(saved: Document) -> Network:
         attributes={name: Attribute(kind, values, tuple(names)) for name, kind, values, names in saved["attributes"]},
         groups=groups and Attribute("category", groups[0], tuple(groups[1])),
         values=saved.get("values"),
+        label_time=saved.get("label_time"),
+        history=saved.get("history") and _to_history(saved["history"]),
+    )
+
+
+def _from_history(history: History) -> Document:
+    return {
+        "size": history.size,
+        "rules": asdict(history.rules),
+        "routes": [[name, route.kind, route.left, route.right] for name, route in history.routes.items()],
+        "rows": [[side, rows.nodes, rows.values, rows.text, rows.times] for side, rows in history.rows.items()],
+    }
+
+
+def _to_history(saved: Document) -> History:
+    return History(
+        size=saved["size"],
+        rules=Rules(**saved["rules"]),
+        routes={
+            name: Route(kind, *(tuple(map(Hop._make, hops)) for hops in halves))
+            for name, kind, *halves in saved["routes"]
+        },
+        rows={Side(*side): Rows(*columns) for side, *columns in saved["rows"]},
     )
 
 

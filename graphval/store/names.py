@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from graphval.base.errors import InputError, suggest
+from graphval.network.patterns import Aggregate
 from graphval.network.task import WRITTEN_PREFIX, Task
 from graphval.store.connection import Connection
 from graphval.store.queries import query
@@ -34,34 +35,54 @@ def check_names(connection: Connection, task: Task, *, needs_target: bool = True
         _require_label(label, names, "Every --class-label needs examples, or nothing tells its class from the others.")
     for kind in task.relationship:
         _require_type(kind, names, "--relationship")
-    for via in task.via:
-        kind, through = split_via(via, names)
-        _require_type(kind, names, "--via")
+    ways = [("--via", *split_via(via, names)) for via in task.via]
+    ways += [("--path", step.type, step.label) for path in task._paths for step in path.steps]
+    ways += [("--aggregate", each.type, each.label) for each in task._aggregates]
+    for option, kind, through in ways:
+        _require_type(kind, names, option)
+        if through in task.class_label or str(through).startswith(OWN_LABEL_PREFIXES):
+            raise InputError(
+                f"{option} goes through :{through}, a node label that depends on the classes, so hidden classes would "
+                "reach the classifier. Name another."
+            )
         if through:
-            _require_label(through, names, "Set it with --via TYPE:Label.")
-    wanted = [("--key", task.key), *(("--feature", name) for name in task.feature)]
+            _require_label(through, names, f"Set it with {option}.")
+    wanted: list[tuple[str, str | None]] = [("--key", task.key), *(("--feature", name) for name in task.feature)]
     wanted += [("--target", task.target)] if needs_target and not task.class_label else []
-    wanted += [("--cohort", task.cohort), ("--scope", task.scope), ("--time", task.time)]  # type: ignore[list-item]
-    wanted += [("--working-probability", task.working_probability)]  # type: ignore[list-item]
-    wanted += [("--by", task.by), ("--value", task.value)]  # type: ignore[list-item]
+    wanted += [("--cohort", task.cohort), ("--scope", task.scope), ("--time", task.time)]
+    wanted += [("--working-probability", task.working_probability), ("--label-time", task.label_time)]
+    wanted += [("--by", task.by), ("--value", task.value)]
     require_properties(connection, task.node_label, [(option, name) for option, name in wanted if name is not None])
-    if task.weight is not None and task.weight not in names.properties:
-        (row,) = connection.read(query("names/link_properties", label=task.node_label))
-        raise InputError(
-            f"No relationship has a property `{task.weight}`.{suggest(task.weight, row['names'])} Set it with --weight."
-        )
+    for option, name in (("--weight", task.weight), ("--link-time", None if task.link_query else task.link_time)):
+        if name is not None and name not in names.properties:
+            (row,) = connection.read(query("names/link_properties", label=task.node_label))
+            near = suggest(name, row["names"] or names.properties)
+            raise InputError(f"No relationship has a property `{name}`.{near} Set it with {option}.")
+    for each in task._aggregates:
+        _require_values(connection, task.node_label, each)
     return names
 
 
 def require_properties(connection: Connection, label: str, wanted: Iterable[tuple[str, str]]) -> None:
     """`wanted` pairs each property with the option that named it."""
-    options, properties = zip(*wanted, strict=True)
-    (row,) = connection.read(query("names/has_properties", label=label, properties=properties))
-    for option, name, found in zip(options, properties, row["found"], strict=True):
-        if not found:
-            hint = " It needs some labelled nodes to learn from." if option == "--target" else ""
-            near = suggest(name, users_properties(connection, label))
-            raise InputError(f"No :{label} node has a property `{name}`.{near} Set it with {option}.{hint}")
+    options = {name: option for option, name in wanted}
+    for row in connection.read(query("names/missing_property", label=label), properties=list(options)):
+        name, option = row["name"], options[row["name"]]
+        hint = " It needs some labelled nodes to learn from." if option == "--target" else ""
+        near = suggest(name, users_properties(connection, label))
+        raise InputError(f"No :{label} node has a property `{name}`.{near} Set it with {option}.{hint}")
+
+
+def _require_values(connection: Connection, label: str, wanted: Aggregate) -> None:
+    text = query("names/aggregated", label=label, type=wanted.type, far=wanted.label)
+    (row,) = connection.read(text, property=wanted.property)
+    if not row["found"]:
+        holder = f":{wanted.label} node at a :{wanted.type}" if wanted.label else f":{wanted.type}"
+        near = suggest(wanted.property, (name for name in row["names"] if not name.startswith(WRITTEN_PREFIX)))
+        raise InputError(
+            f"No {holder} relationship of a :{label} has a property `{wanted.property}`.{near} --aggregate takes "
+            "TYPE.property for a property of links, and TYPE:Label.property for one of their far ends."
+        )
 
 
 def users_properties(connection: Connection, label: str) -> list[str]:

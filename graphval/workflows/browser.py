@@ -11,6 +11,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from graphval.base.credentials import Credentials
 from graphval.base.errors import InputError
 from graphval.network.classes import as_text
+from graphval.network.patterns import Pattern
 from graphval.network.task import Task
 from graphval.server.local import LocalServer
 from graphval.store import records
@@ -85,6 +86,7 @@ def ready_queries(connection: Connection, task: Task, browser_url: str | None = 
         "direction": task.direction,
         "weight": task.weight,
         "via": [split_via(via, known) for via in task.via],
+        "paths": [path.steps for path in _walked(task)],
     }
     ready = []
     for name in _QUERIES:
@@ -94,6 +96,13 @@ def ready_queries(connection: Connection, task: Task, browser_url: str | None = 
         address = link(connection.credentials, text, browser_url)
         ready.append(ReadyQuery(name=name, title=comment.removeprefix("// "), text=text, link=address))
     return ready
+
+
+def _walked(task: Task) -> list[Pattern]:
+    """The task's paths as they lead from a node to those that it learns from."""
+    forth = task._paths if task.direction != "in" else []
+    back = [path.backwards for path in task._paths] if task.direction != "out" else []
+    return list(dict.fromkeys([*forth, *back]))
 
 
 def style(connection: Connection, task: Task) -> dict[str, dict[str, str]]:

@@ -1,5 +1,6 @@
 """`features`: the aggregates of the stored classes as a table, and as properties of the nodes."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -12,17 +13,18 @@ from graphval.base.errors import InputError, some
 from graphval.base.ids import new_id, now
 from graphval.base.memory import require_memory
 from graphval.classifiers.features import FeatureSettings
-from graphval.classifiers.neighbours import Channel
+from graphval.classifiers.neighbours import Channel, LinkedNeighbours
 from graphval.network.classes import Class, as_text, values_of
 from graphval.network.snapshot import Network
 from graphval.network.task import Task
 from graphval.store import records
-from graphval.store.aggregates.neighbours import StoredLinks, require_supported
+from graphval.store.aggregates.neighbours import StoredLinks, Totals, require_supported
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
-from graphval.store.names import check_names
+from graphval.store.names import Names, check_names
 from graphval.store.queries import query, quote
-from graphval.store.read.snapshot import snapshot_nodes
+from graphval.store.read.snapshot import snapshot, snapshot_nodes, with_statistics
+from graphval.store.read.transactions import read_statistics
 from graphval.store.write.nodes import property_name, remove_properties, remove_provisional, set_properties
 from graphval.store.write.runs import footprint
 
@@ -57,17 +59,19 @@ def features(connection: Connection, task: Task, *, write: bool = False) -> Feat
     started_at, names = now(), check_names(connection, task)
     with ExitStack() as stack:
         lease = stack.enter_context(Lease(connection, *task.identity)) if write else None
-        network, ids = snapshot_nodes(connection, replace(task, feature=()))
-        links = StoredLinks(connection, task, names, network, ids)
+        network, links = _read(connection, replace(task, feature=()), names)
         channels = FeatureSettings().channels(links)  # type: ignore[arg-type]
         headings = _headings(channels, network, task, write)
         columns = dict(zip(headings, _columns(links, channels, network, task), strict=True))
+        if twice := columns.keys() & network.attributes.keys():
+            raise InputError(f"--aggregate makes a column {some(twice, 1)}, and so does a class. Leave it out.")
+        columns |= {name: attribute.values for name, attribute in network.attributes.items()}
         if network.design.cohorts is not None:
             columns["cohort"] = values_of(network.design.cohorts, network.design.cohort_names)
         index = pd.Index(network.keys, name="key")
         known = pd.Series(values_of(network.codes, network.classes), index, object)
         table = pd.DataFrame({"class": known, **columns}, index, copy=False)
-        no_links = [] if links.count else ["The network has no links. Check --relationship, or add --via."]
+        no_links = [] if links.count else ["The network has no links. `graphval inspect` proposes some."]
         result = FeatureTable(
             nodes=len(network),
             links=links.count,
@@ -77,6 +81,30 @@ def features(connection: Connection, task: Task, *, write: bool = False) -> Feat
             table=table,
         )
         return _store(lease, task, result, network.keys, columns, started_at) if lease else result
+
+
+class _ReadLinks(LinkedNeighbours):
+    """What `StoredLinks` gives, for links that had to be read: those along a path, or as of a date."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network.links)
+        self.count, self.notes, self._codes = network.links.count, list[str](), network.codes
+
+    def totals(self, channels: Sequence[Channel], shown: object, codes: object, classes: int) -> Totals:
+        members = np.eye(classes + 1)[self._codes]
+        matrices = [self._matrix(channel) for channel in channels]
+        counts = np.stack([(matrix > 0) @ members for matrix in matrices], axis=1)
+        return Totals(counts.astype(np.int32), np.stack([matrix @ members for matrix in matrices], axis=1))
+
+
+def _read(connection: Connection, task: Task, names: Names) -> tuple[Network, StoredLinks | _ReadLinks]:
+    """The network, whose only features are those of --aggregate, and its links."""
+    if task.path or task.as_of:
+        network = snapshot(connection, task)
+        return network, _ReadLinks(network)
+    network, ids = snapshot_nodes(connection, task)
+    network = with_statistics(network, read_statistics(connection, task, ids))
+    return network, StoredLinks(connection, task, names, network, ids)
 
 
 def _headings(channels: tuple[Channel, ...], network: Network, task: Task, write: bool) -> list[str]:
@@ -91,17 +119,20 @@ def _headings(channels: tuple[Channel, ...], network: Network, task: Task, write
             f"The names of classes and relationship types combine into {some(headings[headings.duplicated()], 1)} "
             "twice. Rename one of them, or follow one type with --relationship."
         )
-    if write and len(headings) > MOST_PROPERTIES:
+    width = len(headings) + len(network.attributes)
+    if write and width > MOST_PROPERTIES:
         raise InputError(
-            f"--write would put {len(headings):,} properties on every node, and the limit is {MOST_PROPERTIES:,}. "
+            f"--write would put {width:,} properties on every node, and the limit is {MOST_PROPERTIES:,}. "
             f"{_FEWER} Or save a file with --out."
         )
-    work = f"A table of {len(headings):,} columns for {len(network):,} :{task.node_label} nodes"
-    require_memory(len(network) * len(headings) * _BYTES_PER_VALUE, work, _FEWER)
+    work = f"A table of {width:,} columns for {len(network):,} :{task.node_label} nodes"
+    require_memory(len(network) * width * _BYTES_PER_VALUE, work, _FEWER)
     return list(headings)
 
 
-def _columns(links: StoredLinks, channels: tuple[Channel, ...], network: Network, task: Task) -> list[Array]:
+def _columns(
+    links: StoredLinks | _ReadLinks, channels: tuple[Channel, ...], network: Network, task: Task
+) -> list[Array]:
     # Only the classes that nodes have, since a value may be both declared and --unknown.
     codes = {network.classes[code]: int(code) for code in np.unique(network.codes[network.known])}
     totals = links.totals(channels, None if task.class_label else task.target, codes, len(network.classes))
@@ -113,10 +144,15 @@ def _columns(links: StoredLinks, channels: tuple[Channel, ...], network: Network
     return columns
 
 
+def _with_nulls(column: Array) -> Array:
+    """A statistic of no values is stored as no property."""
+    return np.where(gaps, None, column) if (gaps := pd.isna(column)).any() else column  # type: ignore[call-overload]
+
+
 def _store(
     lease: Lease, task: Task, result: FeatureTable, keys: Array, columns: dict[str, Array], started_at: str
 ) -> FeatureTable:
-    properties = {property_name(task.target, heading): column for heading, column in columns.items()}
+    properties = {property_name(task.target, heading): _with_nulls(column) for heading, column in columns.items()}
     # A name that Neo4j cannot use must fail before it is recorded, or `runs clear` would fail on it too.
     for name in properties:
         quote(name)

@@ -25,7 +25,8 @@ from graphval.store.aggregates.provisional import provisional_classes
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.names import check_names
-from graphval.store.read.snapshot import snapshot_nodes
+from graphval.store.read.snapshot import snapshot_nodes, with_statistics
+from graphval.store.read.transactions import read_statistics
 from graphval.store.write.options import Writing
 from graphval.store.write.runs import require_write_access, write_run
 from graphval.workflows.pipeline import Reported
@@ -40,11 +41,17 @@ def classify_in_database(
     if not writing.write:
         raise InputError("--in-database keeps provisional classes on the nodes while it runs. Allow that with --write.")
     require_supported(task, "--in-database")
+    if task.path or task.as_of:
+        raise InputError(
+            f"--in-database follows links inside the database as they are now, so it cannot use "
+            f"{'--path' if task.path else '--as-of'}. Leave one of the two out."
+        )
     settings, started_at = _one_hop_learner(settings), now()
     kept_runs()
     names = check_names(connection, task)
     with Lease(connection, *task.identity) as lease:
         network, ids = snapshot_nodes(connection, task)
+        network = with_statistics(network, read_statistics(connection, task, ids))
         chosen, flagging = prepare(network, settings)
         require_write_access(lease, task)
         links, view = StoredLinks(connection, task, names, network, ids), network.view()

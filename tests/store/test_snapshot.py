@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import graphval as gv
-from graphval.store.read import nodes as stored_nodes, relationships
+from graphval.network import routes
+from graphval.store.read import hops, nodes as stored_nodes, relationships
 from simulations.graphs import papers, put, put_papers, state
 
 DEVICES = """
@@ -25,7 +26,7 @@ def snapshot(node_label="Paper", target="label", **options):
 
 
 def test_a_snapshot_equals_the_same_tables_whatever_surrounds_it(db, monkeypatch):
-    monkeypatch.setattr(relationships, "_LINKS_PER_QUERY", 100)  # several batches
+    monkeypatch.setattr(hops, "_LINKS_PER_QUERY", 100)  # several batches
     monkeypatch.setattr(stored_nodes, "_IDS_PER_QUERY", 100)
     nodes, edges, _ = papers()
     rng = np.random.default_rng(0)
@@ -139,7 +140,7 @@ def test_a_node_replaced_during_the_read_lends_no_links(db, monkeypatch):
 
 def test_a_network_too_large_for_memory_is_refused_with_the_estimate(db, monkeypatch):
     put_papers(db)
-    monkeypatch.setattr(relationships, "_BYTES_PER_LINK", 10**12)
+    monkeypatch.setattr(routes, "_BYTES_PER_LINK", 10**12)
     with pytest.raises(gv.InputError, match=r"1,800 links needs about 1,800,000\.0 GB"):
         snapshot()
 

@@ -17,7 +17,7 @@ from graphval.network.task import Task
 from graphval.store.connection import Connection, Row, in_batches
 from graphval.store.names import Names, split_via
 from graphval.store.queries import query
-from graphval.store.read.relationships import link_counts
+from graphval.store.read.relationships import link_counts, notes_on_links
 
 T = TypeVar("T")
 
@@ -72,9 +72,8 @@ class StoredLinks:
         self._vias = [self._via(via, *split_via(via, names)) for via in task.via]
         for via in self._vias:
             counts[via.name] = int(self.degrees([Channel(via.name, "out")]).sum())
-        if self_loops:
-            self.notes.append(f"{self_loops:,} links from a node to itself were left out.")
         self.relationships = tuple(sorted(+counts))
+        self.notes += notes_on_links(task, self.relationships, self_loops, weighed=bool(candidates))
         self.count = counts.total()
 
     def degrees(self, channels: Sequence[Channel]) -> Ints:

@@ -1,9 +1,17 @@
 """Whether two tasks' networks are separate, as training on one and testing on the other requires."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from graphval.base.errors import InputError
+from graphval.network.routes import Rules, require_room
 from graphval.network.task import Task
 from graphval.store.connection import Connection
 from graphval.store.queries import query
+from graphval.store.read.hops import HopReader
+from graphval.store.read.nodes import all_ids
+from graphval.store.read.relationships import read_path
 
 
 def crossing_links(connection: Connection, first: Task, second: Task) -> int:
@@ -21,7 +29,20 @@ def crossing_links(connection: Connection, first: Task, second: Task) -> int:
             f"The two tasks share nodes: {counts['shared']:,} are both :{first.node_label} and :{second.node_label}. "
             "Give each network its own nodes and node label, or leave out --train-on."
         )
-    return int(counts["links"])
+    return int(counts["links"]) + _crossing_paths(connection, first, second)
+
+
+def _crossing_paths(connection: Connection, first: Task, second: Task) -> int:
+    crossing, paths = 0, {path: task for task in (first, second) for path in task._paths}
+    if paths:
+        here, there = (all_ids(connection, task.node_label) for task in (first, second))
+    for path, task in paths.items():
+        route = read_path(HopReader(connection, task), np.r_[here, there], path)
+        # As for --via, a hub counts if neither network alone would leave it out.
+        rules = replace(Rules.of(task), max_hub=2 * task.max_hub)
+        (source, target, _), _ = route.ends("", len(here) + len(there), rules, require_room)
+        crossing += int(((source < len(here)) != (target < len(here))).sum()) // (1 if route.kind == "path" else 2)
+    return crossing
 
 
 def require_unlinked(connection: Connection, first: Task, second: Task) -> None:

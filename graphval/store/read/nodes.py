@@ -30,15 +30,19 @@ def joined(rows: Iterable[Row], name: str, dtype: Any = np.int64) -> Array:
     return np.fromiter(chain.from_iterable(row[name] for row in rows), dtype=dtype)
 
 
+def all_ids(connection: Connection, label: str) -> Ints:
+    return np.sort(joined(_in_parts(connection, "snapshot/all_ids", label), "ids"))
+
+
 def read_table(connection: Connection, task: Task, properties: Sequence[str]) -> "pd.DataFrame":
     """The properties of the task's nodes, indexed by internal id. Class labels come back as the target."""
     label, by_labels = task.node_label, bool(task.class_label) and task.target in properties
     stored = [name for name in dict.fromkeys(properties) if not (by_labels and name == task.target)]
-    ids = np.sort(joined(_in_parts(connection, "snapshot/all_ids", label, task.key), "ids"))
-    text = query("snapshot/nodes", label=label, properties=stored, by_labels=by_labels)
+    ids = all_ids(connection, label)
+    text = query("snapshot/nodes", label=label, by_labels=by_labels)
 
     def read(part: slice) -> Row:
-        return connection.read(text, ids=ids[part].tolist(), class_labels=list(task.class_label))[0]
+        return connection.read(text, ids=ids[part].tolist(), properties=stored, class_labels=list(task.class_label))[0]
 
     # Vectors and token lists make a node many values wide, so a first look sets the size of a batch.
     first = read(slice(200))
@@ -46,10 +50,10 @@ def read_table(connection: Connection, task: Task, properties: Sequence[str]) ->
     width = max(1, values // max(1, len(first["ids"])))
     require_memory(len(ids) * width * _BYTES_PER_VALUE, f"Reading {len(ids):,} nodes", "Give fewer features.")
     rows = in_batches(read, len(ids), max(100, min(25_000, _VALUES_PER_QUERY // width)), "Reading nodes")
-    columns = [list(chain.from_iterable(row["columns"][at] for row in rows)) for at in range(len(stored) + 1)]
-    table = {name: _series(column) for name, column in zip(stored, columns, strict=False)}
+    columns = [list(chain.from_iterable(row["columns"][at] for row in rows)) for at in range(len(stored))]
+    table = {name: as_series(column) for name, column in zip(stored, columns, strict=True)}
     if by_labels:
-        table[task.target] = _classes_from_labels(columns[-1], table[task.key])
+        table[task.target] = _classes_from_labels([marks for row in rows for marks in row["marks"]], table[task.key])
     return pd.DataFrame(table).set_axis(joined(rows, "ids"))
 
 
@@ -97,13 +101,13 @@ class Positions:
         return np.where(self._ids[nearest] == ids, nearest, -1)
 
 
-def _in_parts(connection: Connection, file: str, label: str, key: str) -> list[Row]:
+def _in_parts(connection: Connection, file: str, label: str, key: str | None = None) -> list[Row]:
     text = query(file, label=label, key=key)
     parts = 1 + count_nodes(connection, label) // _IDS_PER_QUERY
     return in_batches(lambda at: connection.read(text, parts=parts, part=at.start)[0], parts, 1, "Finding nodes")
 
 
-def _series(values: list[Any]) -> "pd.Series":
+def as_series(values: list[Any]) -> "pd.Series":
     if not set(map(type, values)) <= {str, int, float, bool, list, type(None)}:
         values = [_native(value) for value in values]
     return pd.Series(values, dtype=object)

@@ -1,24 +1,29 @@
 """From a task to an immutable network."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.arrays import Ints
 from graphval.base.errors import InputError, some
 from graphval.base.progress import stage
+from graphval.network.aggregates import Side, Statistics, as_features
 from graphval.network.frames import read_nodes
+from graphval.network.history import History
 from graphval.network.keys import key_faults
-from graphval.network.links import Ends, Links
+from graphval.network.links import Links
+from graphval.network.routes import Rules, require_room
 from graphval.network.snapshot import Network
 from graphval.network.task import Task
 from graphval.store.connection import Connection
 from graphval.store.names import check_names
+from graphval.store.queries import query
 from graphval.store.read import nodes
-from graphval.store.read.relationships import LinkReader, link_counts, require_room
+from graphval.store.read.relationships import LinkReader, link_counts, notes_on_links
+from graphval.store.read.transactions import read_rows, read_statistics
 from graphval.store.read.user_query import read_user_query
 
 _QUERIED_COHORT = "(cohort query)"
@@ -34,29 +39,38 @@ def snapshot(
     network, ids = snapshot_nodes(connection, task, problems)
     reader = LinkReader(connection, task, network, ids)
     reader.read(names, counts)
-    ends, notes = reader.ends, [*network.notes, *reader.notes]
+    rows = read_rows(connection, task, ids) if task._dated else {}
+    history = History(size=len(network), rules=Rules.of(task), routes=reader.routes, rows=rows)
+    statistics = {} if task._dated else read_statistics(connection, task, ids)
+    notes = [*network.notes, *reader.notes]
     # Neo4j has no snapshot reads and reuses ids, so links count only for nodes that kept their id throughout.
     if not (steady := nodes.locate(connection, task.node_label, task.key, network.keys) == ids).all():
-        ends = {name: _between(steady, *kind) for name, kind in ends.items()}
+        history = history.moved(np.where(steady, np.arange(len(ids)), -1), len(ids))
+        for values in (values for side in statistics.values() for values in side.values()):
+            values[~steady] = np.nan
         notes.append(f"{(~steady).sum():,} nodes were deleted or replaced during the read, and have no links here.")
-    build = partial(Links.build, len(network), ends, direction=task.direction, count_once=task.count_once)
     with stage("Building the network"):
+        network = with_statistics(replace(network, notes=tuple(notes)), statistics)
         try:
-            links = build(default_weight=task.default_weight)
+            network = network._made_of(history, task)
         except InputError as error:
             if problems is None:
                 raise
             problems.append(str(error))
-            links = build(default_weight=1.0)
-    if links.self_loops:
-        notes.append(f"{links.self_loops:,} links from a node to itself were left out.")
-    return replace(network, links=links, notes=tuple(notes))
+            network = network._made_of(replace(history, rules=replace(history.rules, default_weight=1.0)), task)
+    weighed = any(hop.weights is not None for route in history.routes.values() for hop in (*route.left, *route.right))
+    on_links = notes_on_links(task, network.links.by_type, network.links.self_loops, weighed)
+    return replace(network, notes=(*network.notes, *on_links))
+
+
+def with_statistics(network: Network, statistics: Mapping[Side, Statistics]) -> Network:
+    return replace(network, attributes={**network.attributes, **as_features(statistics, network.attributes)})
 
 
 def snapshot_nodes(connection: Connection, task: Task, problems: list[str] | None = None) -> tuple[Network, Ints]:
     """The task's network without its links, and each node's internal id. The names must have been checked."""
     wanted = [task.key, task.target, *task.feature, task.cohort, task.working_probability, task.scope, task.time]
-    wanted += [task.by, task.value]
+    wanted += [task.label_time, task.by, task.value]
     table = nodes.read_table(connection, task, [name for name in wanted if name is not None])
     if problems is not None and (faults := key_faults(table[task.key])):
         problems += faults
@@ -77,6 +91,7 @@ def snapshot_nodes(connection: Connection, task: Task, problems: list[str] | Non
         for option, text in (("--link-query", task.link_query), ("--cohort-query", task.cohort_query))
         if text and re.search(rf"\.`?{re.escape(task.target)}\b", text)
     )
+    notes = (*_unfinished_loads(connection, task.node_label), *network.notes, *notes)
     return replace(network, task=task, notes=notes), table.index.to_numpy()[order]
 
 
@@ -90,6 +105,10 @@ def _queried_cohorts(connection: Connection, task: Task, text: str, keys: "pd.Se
     return cohorts
 
 
-def _between(kept: Mask, source: Ints, target: Ints, weights: Floats | None) -> Ends:
-    both = kept[source] & kept[target]
-    return source[both], target[both], None if weights is None else weights[both]
+def _unfinished_loads(connection: Connection, label: str) -> list[str]:
+    if not connection.read(query("snapshot/unfinished_loads"), label=label)[0]["count"]:
+        return []
+    return [
+        f"A `graphval load` of :{label} never finished, or is still running, so nodes or links may be missing. Run "
+        "the same load again to complete it."
+    ]

@@ -28,7 +28,7 @@ def read_user_query(
             raise InputError(f"{option} would change the database. Give a query that only reads.")
         if not set(columns) <= set(returned):
             raise InputError(f"{option} must return the columns {some(columns)}, but returns {some(returned)}. Use AS.")
-        wanted = [name for name in (*columns, *optional) if name in returned]
+        wanted = [name for name in dict.fromkeys((*columns, *optional)) if name in returned]
         records, rows = iter(tx.run(text)), list[list[object]]()
         while step := [record.values(*wanted) for record in islice(records, _ROWS_PER_STEP)]:
             rows += step
