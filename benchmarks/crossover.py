@@ -1,4 +1,4 @@
-"""Where the worst likely assignment is tighter than the holdout: python -m benchmarks.crossover"""
+"""Where the worst likely assignment is tighter than an all-labels holdout: python -m benchmarks.crossover"""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def slacks(truth, labelled, working, rng):
             bound.max_errors - errors_of(bound.prediction.codes, network, truth)
             for bound in (
                 worst_likely_bound(network, Vote(), delta=0.05, seed=0, parts=parts),
-                bound_of(network, Vote(), 0.05),
+                bound_of(network, Vote(), 0.05, all_labels=True),
             )
         ]
         for network in networks

@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.compiled import kernel
 from graphval.base.errors import InputError, some
 from graphval.base.memory import require_memory
 from graphval.base.randomness import stream
+from graphval.bounds.steady_sets import steady_sets
 from graphval.network.design import Design
 from graphval.network.snapshot import Network
 
@@ -51,11 +52,21 @@ def log_odds_of(design: Design, nodes: Ints) -> Floats | None:
     return log_odds
 
 
-def draw_sets(groups: Ints, real: Mask, log_odds: Floats | None, count: int, rng: np.random.Generator) -> Ints:
+def draw_sets(
+    groups: Ints,
+    real: Mask,
+    log_odds: Floats | None,
+    count: int,
+    rng: np.random.Generator,
+    key_hashes: Array | None = None,
+) -> Ints:
     """`count` independent rows of positions, each with as many from every group as `real` marks.
 
-    `groups` is sorted. A set's chance is proportional to the product of its members' odds.
+    `groups` is sorted. A set's chance is proportional to the product of its members' odds. Given `key_hashes`, and
+    equal odds, a few nodes more or less leave the sets nearly the same.
     """
+    if key_hashes is not None and log_odds is None:
+        return steady_sets(groups, real, key_hashes, count, rng)
     starts = np.r_[0, np.flatnonzero(np.diff(groups)) + 1, len(groups)]
     sizes = np.add.reduceat(real.astype(np.int64), starts[:-1])
     drawn = np.empty((count, sizes.sum()), dtype=np.int32)
@@ -68,7 +79,9 @@ def draw_sets(groups: Ints, real: Mask, log_odds: Floats | None, count: int, rng
     return drawn
 
 
-def comparison_splits(network: Network, part: Ints, count: int, rng: np.random.Generator, distinct: bool) -> Ints:
+def comparison_splits(
+    network: Network, part: Ints, count: int, rng: np.random.Generator, distinct: bool, format_1: bool = False
+) -> Ints:
     """The working sides of `count` splits of the labelled nodes and `part`, a row of nodes each.
 
     With `distinct`, no two are the same and none is `part`.
@@ -76,8 +89,9 @@ def comparison_splits(network: Network, part: Ints, count: int, rng: np.random.G
     pool = np.sort(np.r_[np.flatnonzero(network.labelled), part])
     pool = pool[np.argsort(groups_of(network.design, pool), kind="stable")]
     groups, real, log_odds = groups_of(network.design, pool), ~network.known[pool], log_odds_of(network.design, pool)
+    key_hashes = None if format_1 else network._key_hashes[pool]
     if not distinct:
-        return pool[draw_sets(groups, real, log_odds, count, rng)]
+        return pool[draw_sets(groups, real, log_odds, count, rng, key_hashes)]
     possible = math.prod(map(math.comb, np.bincount(groups).tolist(), np.bincount(groups[real]).tolist()))
     if possible <= count:
         raise InputError(
@@ -86,7 +100,7 @@ def comparison_splits(network: Network, part: Ints, count: int, rng: np.random.G
         )
     seen = {tuple(sorted(part.tolist())): None}
     while len(seen) <= count:
-        rows = np.sort(pool[draw_sets(groups, real, log_odds, count, rng)], axis=1)
+        rows = np.sort(pool[draw_sets(groups, real, log_odds, count, rng, key_hashes)], axis=1)
         seen.update(dict.fromkeys(map(tuple, rows.tolist())))
     return np.array(list(seen)[1 : count + 1])
 

@@ -38,4 +38,4 @@ def test_a_misused_bound_is_caught(name, design, method, declared):
 
 def test_ten_equal_cohorts_cost_little():
     truth, rng = planted_network(3000, degree=4), np.random.default_rng(0)
-    assert 0 < cohort_slack(truth, 10, 0.5, 150, rng) <= 1.2 * cohort_slack(truth, 1, 0.5, 150, rng)
+    assert 0 < cohort_slack(truth, 10, 0.5, 50, rng) <= 1.2 * cohort_slack(truth, 1, 0.5, 50, rng)

@@ -6,9 +6,10 @@ import pytest
 from scipy.stats import chisquare
 
 import graphval as gv
+from graphval.bounds.assumption.check import labelled_bits
 from graphval.bounds.splits import comparison_splits, sampled_splits, split_stream
 from graphval.bounds.worst_likely.ranking import draw_ranking, partition
-from simulations.networks import planted_network
+from simulations.networks import planted_network, showing
 from simulations.sampling import designed
 
 TRUTH = planted_network(9, degree=2)
@@ -113,3 +114,18 @@ def test_a_bad_sampler_is_refused(sampler, message):
 def test_a_sampler_cannot_be_combined_with_another_design():
     with pytest.raises(gv.InputError, match="sampler and cohorts"):
         list(sampled_splits(network_with([1, 2], cohorts=COHORTS), lambda rng: [1, 2], 1, None))
+
+
+def test_one_more_unlabelled_node_leaves_the_other_splits_nearly_as_they_were():
+    network = showing(planted_network(600), np.arange(600) % 10 > 0)
+    fewer = network._among(np.arange(600) != 300)
+
+    def drawn(network):
+        rng = split_stream(network, 0, "worst likely")
+        ranking = draw_ranking(network, partition(network, 1, rng)[0], 50, 0.1, rng)
+        checked = np.unpackbits(labelled_bits(network, 0), axis=1).T[:50] == 0
+        return ranking, [set(network.keys[row]) for row in (*ranking.working, *checked)]
+
+    (first, before), (second, after) = drawn(network), drawn(fewer)
+    assert (first.handicaps == second.handicaps).all() and first.needed == second.needed
+    assert min(len(one & other) for one, other in zip(before, after, strict=True)) >= 55  # of 59

@@ -53,9 +53,9 @@ def test_each_part_is_bounded_as_the_definition_says(classifier):
     for seed in range(1000, 1015):
         network, settings = random_case(seed)
         bound = worst_likely_bound(network, classifier, **settings)
-        rng, tie_rng = (split_stream(network, seed, purpose) for purpose in ("worst likely", "tie-breaks"))
+        rng = split_stream(network, seed, "worst likely")
         for part, found in zip(partition(network, bound.parts, rng), bound.part_bounds, strict=True):
-            ranking = draw_ranking(network, part, bound.splits, bound.part_delta, rng, tie_rng=tie_rng)
+            ranking = draw_ranking(network, part, bound.splits, bound.part_delta, rng)
             assert (found.size, found.max_errors) == (len(part), by_definition(network, classifier, ranking, seed))
 
 

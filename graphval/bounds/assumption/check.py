@@ -91,7 +91,8 @@ def labelled_bits(network: Network, seed: int, sampler: Sampler | None = None, f
             groups = groups + np.arange(len(nodes)) // _BLOCK
             log_odds = -log_odds if fewer_labelled else log_odds
         real = labelled[nodes] == fewer_labelled
-        packed = _pack(real, draw_sets(groups, real, log_odds, REDRAWS, batch_rng))
+        key_hashes = None if format_1 or len(batches) > 1 else network._key_hashes[nodes]
+        packed = _pack(real, draw_sets(groups, real, log_odds, REDRAWS, batch_rng, key_hashes))
         bits[nodes] = packed if fewer_labelled else ~packed
 
     order = rng.permutation(np.flatnonzero(network.design.scope))

@@ -12,7 +12,8 @@ from graphval.base.arrays import Floats, Ints
 from graphval.bounds.assumption.check import LEVEL, NOTHING_VARIES, Check, judge
 from graphval.bounds.assumption.statistics import percentiles
 from graphval.bounds.holdout import Tested
-from graphval.bounds.splits import draw_sets, split_stream
+from graphval.bounds.splits import split_stream
+from graphval.bounds.steady_sets import steady_sets
 from graphval.network.classes import as_text
 
 _ENOUGH_NODES = 20_000  # on either side; past that, a random share of them is compared
@@ -27,10 +28,10 @@ def check_scores(tested: Tested) -> Check:
         return NOTHING_VARIES
     sides = (np.flatnonzero(side) for side in (sample.drawn, sample.rest))
     nodes = np.sort(np.concatenate([_at_most_enough(side, rng) for side in sides]))
-    nodes = nodes[np.argsort(sample.strata[nodes], kind="stable")]
     real, probabilities = sample.drawn[nodes], prediction.probabilities[nodes]
     redraws = 999 if real.sum() <= _FEW_HELD_OUT else 199
-    subsets = np.vstack([np.flatnonzero(real), draw_sets(sample.strata[nodes], real, None, redraws, rng)])
+    redrawn = steady_sets(sample.strata[nodes], real, tested.network._key_hashes[nodes], redraws, rng)
+    subsets = np.vstack([np.flatnonzero(real), redrawn])
     scores: dict[str, Floats] = {"confidence": probabilities.max(axis=1)}
     for code in np.argsort(-probabilities.sum(axis=0), kind="stable")[:_MOST_CLASSES]:
         scores[f"the probability of `{as_text(tested.network.classes[code])}`"] = probabilities[:, code]

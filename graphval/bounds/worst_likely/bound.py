@@ -77,13 +77,12 @@ def worst_likely_bound(
         else Enumeration(network, classifier, seed, scheduler)
     )
     rng, bounds = split_stream(network, seed, "worst likely", format_1), []
-    tie_rng = None if format_1 else split_stream(network, seed, "tie-breaks")  # the same however many nodes are dealt
     with stage("Bounding the errors by the worst likely assignment", budget.parts) as advance:
         for part in partition(network, budget.parts, rng):
             worst = None
             if len(part) and len(network.classes) > 1:
                 ranking = draw_ranking(
-                    network, part, budget.splits, budget.part_delta, rng, without_replacement, sampler, tie_rng
+                    network, part, budget.splits, budget.part_delta, rng, without_replacement, sampler, format_1
                 )
                 worst = solver.worst(ranking, prediction.codes)
                 worst = worst or solver.worst(ranking.winning_ties(), prediction.codes)

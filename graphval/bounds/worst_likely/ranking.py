@@ -45,14 +45,16 @@ def draw_ranking(
     rng: np.random.Generator,
     without_replacement: bool = False,
     sampler: Sampler | None = None,
-    tie_rng: np.random.Generator | None = None,
+    format_1: bool = False,
 ) -> Ranking:
     """The comparison splits, and the tie-breaks that every assignment shares."""
+    # Streams of their own do not depend on how many draws were made before.
+    split_rng, tie_rng = (rng, rng) if format_1 else rng.spawn(2)
     if sampler is None:
-        working = comparison_splits(network, part, splits - 1, rng, without_replacement)
+        working = comparison_splits(network, part, splits - 1, split_rng, without_replacement, format_1)
     else:
-        working = np.array(list(sampled_splits(network, sampler, splits - 1, rng)))
-    tie_breaks, fraction = (tie_rng or rng).random(splits), (tie_rng or rng).random()
+        working = np.array(list(sampled_splits(network, sampler, splits - 1, split_rng)))
+    tie_breaks, fraction = tie_rng.random(splits), tie_rng.random()
     loses_a_tie = tie_breaks[1:] < tie_breaks[0]
     # Under the true assignment the number of splits below the real one is uniform on 0..splits-1, so that number
     # plus `fraction` is uniform on [0, splits]. It is at most `likely_rank` with chance exactly 1 - delta.
