@@ -24,7 +24,9 @@ def commands(group, path="graphval"):
 
 def row(option):
     plain = option.default in (None, False, ()) or option.required
-    return f"| `{option.opts[0]}` | {(option.help or '').replace('|', '/')} | {'' if plain else f'`{option.default}`'} |"
+    return (
+        f"| `{option.opts[0]}` | {(option.help or '').replace('|', '/')} | {'' if plain else f'`{option.default}`'} |"
+    )
 
 
 def table(rows):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from graphval.audits.answers import Answer, Given, read_answers
 from graphval.audits.frozen import Frozen
-from graphval.base.arrays import Array, Ints, Mask
+from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import now
 from graphval.bounds.losses import Flagging
@@ -31,7 +31,9 @@ class Tonight:
     prediction: Prediction
     flagging: Flagging | None
     flags: Mask | None
-    accepted: Mask | None = None
+    accepted: Mask | None = None  # those that a standing audit is to bound
+    accept_at: float | None = None
+    sets: float | None = None
     run_id: str
     delta: float  # as `Audit.delta_for` gave it
     stored: bool = True  # a run that will not be stored may draw nothing
@@ -42,6 +44,8 @@ class Followed:
     audit: "Audit"  # the one to go on from
     statements: list[Statement]
     detail: dict[str, Any]
+    accepted: Mask | None = None  # if the audit has chosen them
+    sets: Mask | None = None
     estimated_error_rate: float | None = None  # of tonight's predictions
     warnings: list[str] = field(default_factory=list)
     objection: str | None = None
@@ -74,6 +78,14 @@ class Audit(ABC):
     def steps(self) -> tuple[str, ...]:
         """An id for each time that it has drawn since it began."""
         return ()
+
+    @abstractmethod
+    def chances(self) -> Floats:
+        """For each node asked about, the chance that it had of that."""
+
+    def accepted_before(self, network: Network) -> Mask | None:
+        """If the audit follows one set of accepted nodes from night to night, that set."""
+        return None
 
     @abstractmethod
     def most(self) -> list[Statement]:
@@ -125,6 +137,12 @@ class Audit(ABC):
         codes[where] = [position.get(answer, UNKNOWN) for answer in self.answers.values()]
         return codes[:-1]
 
+    def weights(self, network: Network) -> Floats:
+        """For each working node with an answer, how many nodes it stands for; and 0 for the others."""
+        weights, chances = np.zeros(len(network) + 1), self.chances()  # the last is for nodes that are gone
+        weights[network._positions(self.asked)] = np.divide(1, chances, out=np.zeros_like(chances), where=chances > 0)
+        return np.where(network.working & (self.answered(network.keys, network.classes) >= 0), weights[:-1], 0)
+
     @property
     def waiting(self) -> Array:
         """The keys that were asked about and have no answer."""
@@ -150,16 +168,22 @@ class Audit(ABC):
         predictions did not know. With `reread`, what this source has said before is passed over, so that an old
         sheet cannot undo a correction.
         """
-        known = merged(self.frozen.classes, like(as_tuple(classes), self.frozen.classes))
+        frozen = self.frozen
+        known = merged(frozen.classes, frozen.rest_names, like(as_tuple(classes), frozen.classes))
+        given = read_answers(answers, self.asked, known, encoding)
+        if (rest := frozen.rest) is not None:
+            frozen = replace(frozen, rest_names=tuple(name for name in known if name not in frozen.classes))
+            given = {key: (rest if name in frozen.rest_names else name, by) for key, (name, by) in given.items()}
+            known = frozen.classes
         source = source or (Path(answers).name if isinstance(answers, str | Path) else None)
         said, at = {line.key: line.answer for line in self.log if line.source == source}, now()
         lines = [
             Answer(key, answer, at, by, source, None if stood == answer else stood)
-            for key, (answer, by) in read_answers(answers, self.asked, known, encoding).items()
+            for key, (answer, by) in given.items()
             for stood in [self.answers.get(key)]
             if said.get(key) != answer or (stood != answer and not reread)
         ]
-        return replace(self.knowing(known), log=(*self.log, *lines))
+        return replace(replace(self, frozen=frozen).knowing(known), log=(*self.log, *lines))
 
     def joined(self, stored: Self) -> Self:
         """Whichever of two copies of an audit has drawn more, with the answers of both."""

@@ -2,7 +2,9 @@
 
 import secrets
 from bisect import bisect_left
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,16 +12,16 @@ import pandas as pd
 
 from graphval.audits.answers import Given
 from graphval.audits.audit import Audit, Followed, Tonight
-from graphval.audits.carry import carry_forward
+from graphval.audits.carry import Carry
 from graphval.audits.frozen import Frozen
 from graphval.audits.options import Drawing
-from graphval.base.arrays import Array, Ints, Mask
+from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id, now
 from graphval.base.randomness import stream
+from graphval.bounds import accepting, class_sets
 from graphval.bounds.statements import Statement, divide, figures
-from graphval.bounds.strata import Sample, draw_from_strata
-from graphval.bounds.tail import most_marked
+from graphval.bounds.strata import Pooling, Sample, allocate, draw_from_strata, plan_for
 from graphval.network.classes import Class, as_text, find_class, merged
 
 _PER_CLASS = ("max_false_alarms", "max_misses")
@@ -66,6 +68,10 @@ class FixedAudit(Audit):
         return asked / self.spread_over
 
     def to_dict(self) -> dict[str, Any]:
+        return deepcopy(self._facts)
+
+    @cached_property
+    def _facts(self) -> dict[str, Any]:
         positive = self.positive if self.about is None else self.about
         facts = super().to_dict() | {"stratified": self.stratified, "positive": positive}
         if not self.closed:
@@ -82,12 +88,32 @@ class FixedAudit(Audit):
             "warnings": self._singly(positive),
         }
 
+    def chances(self) -> Floats:
+        sample = self._sample()
+        strata = sample.strata[self.drawn]
+        return np.divide(
+            sample.counts(sample.drawn)[strata], sample.counts(sample.drawn | sample.rest)[strata], dtype=float
+        )
+
     def most(self) -> list[Statement]:
         return self.statements(self.delta, self.positive)
 
     def statements(self, delta: float, positive: Class | None) -> list[Statement]:
-        """Each loss is at most the rows that count or are unanswered, plus the most that the other nodes can hold."""
+        """Each loss is at most the rows that count or are unanswered, plus the most that the other nodes can hold.
+
+        The shares for accepting and for sets are left for later runs, which choose their thresholds with them.
+        """
+        if (delta, positive) not in self._bounds:
+            self._bounds[delta, positive] = self._statements(delta, positive)
+        return self._bounds[delta, positive]
+
+    @cached_property
+    def _bounds(self) -> dict[tuple[float, Class | None], list[Statement]]:
+        return {}
+
+    def _statements(self, delta: float, positive: Class | None) -> list[Statement]:
         sample, truth, losses = self._sample(), self._truth(), self.frozen.losses(positive)
+        losses.pop(accepting.NAME, None)
         shares, most = self._shares(delta, positive), {}
         for name, loss in losses.items():
             if shares[name]:
@@ -107,9 +133,15 @@ class FixedAudit(Audit):
     def follow(self, tonight: Tonight) -> Followed:
         network = tonight.network
         positive = network.classes[tonight.flagging.code] if tonight.flagging else None
-        wider = self if set(network.classes) <= set(self.frozen.classes) else self._widened(network.classes)
+        wider, late = self._widened(tonight)
         audited, facts = wider.statements(tonight.delta, positive), self.to_dict()
-        statements, counts = carry_forward(wider.frozen, wider._truth(), audited, tonight)
+        carried = Carry(wider.frozen, wider._sample(), wider._truth(), tonight)
+        statements, counts = carried.totals(audited)
+        shares = wider._shares(tonight.delta, positive)
+        acceptance, sets = carried.acceptance(shares), carried.sets(shares)
+        statements += [*([acceptance.statement] if acceptance else ()), *(sets[1:] if sets else ())]
+        if acceptance and acceptance.growth:
+            counts["needed_to_accept"] = round(acceptance.growth * len(self.drawn))
         then = figures(audited, tonight.delta) | {"estimated_error_rate": facts["estimated_error_rate"]}
         unmoved = not (counts["changed"] or counts["new"]) and network.working.sum() == facts["working"]
         return Followed(
@@ -119,16 +151,30 @@ class FixedAudit(Audit):
             | {f"audited_{name}": value for name, value in then.items() if not isinstance(value, list)}
             | counts,
             estimated_error_rate=facts["estimated_error_rate"] if unmoved else None,
-            warnings=self._singly(positive),
+            warnings=self._singly(positive) + late,
+            accepted=acceptance.accepted if acceptance else None,
+            sets=sets[0] if sets else None,
         )
 
-    def _widened(self, classes: Any) -> Self:
-        return self.knowing(merged(self.frozen.classes, classes))
+    def _widened(self, tonight: Tonight) -> tuple[Self, list[str]]:
+        """With tonight's classes, and with room for what tonight asks and the draw did not. That holds singly."""
+        network, late = tonight.network, []
+        frozen = self.frozen.knowing(merged(self.frozen.classes, network.classes))
+        if tonight.accept_at is not None and frozen.accepted is None and frozen.confidence is not None:
+            frozen, late = replace(frozen, accepted=np.zeros(len(frozen.keys), dtype=bool)), ["--accept-at"]
+        if network.groups is not None and frozen.groups is None:
+            frozen, late = replace(frozen, groups=network.groups.of(network._positions(frozen.keys))), [*late, "--by"]
+        return self if frozen is self.frozen else replace(self, frozen=frozen), [
+            f"The audited run had no {flag}, so this run's figures hold singly: together with each other, but not "
+            "together with those of runs without it."
+            for flag in late
+        ]
 
     def _shares(self, delta: float, positive: Class | None) -> dict[str, float]:
         """The classes that were not named at the draw divide one class's shares among them."""
         frozen, named = self.frozen, positive == self.positive
-        shares = divide(delta, frozen.losses(positive), named and frozen.errors_follow(positive))
+        names = [*frozen.losses(positive), *[class_sets.NAME] * (frozen.probabilities is not None)]
+        shares = divide(delta, names, named and self.edition > 1 and frozen.errors_follow(positive))
         others = 1 if named else len(frozen.classes) - (self.positive is not None)
         return {name: share / others if name in _PER_CLASS else share for name, share in shares.items()}
 
@@ -144,7 +190,8 @@ class FixedAudit(Audit):
     def _sample(self) -> Sample:
         drawn: Mask = np.zeros(len(self.frozen.keys), dtype=bool)
         drawn[self.drawn] = True
-        return Sample(strata=_strata(self.frozen, self.stratified), drawn=drawn, rest=~drawn, pool=False)
+        pool: Pooling = "weighted" if self.edition > 1 else False
+        return Sample(strata=_strata(self.frozen, self.stratified), drawn=drawn, rest=~drawn, pool=pool)
 
     def _truth(self) -> Ints:
         return self.answered(self.frozen.keys, self.frozen.classes)
@@ -161,7 +208,7 @@ def draw_from(frozen: Frozen, drawing: Drawing) -> FixedAudit:
         raise InputError(f"--size is {size:,}, but there are only {len(strata):,} predictions. Ask for fewer.")
     seed = secrets.randbits(128) if drawing.seed is None else int(drawing.seed)
     rng = stream(seed, "audit")
-    drawn = draw_from_strata(strata, np.ones(len(strata), dtype=bool), _allocate(size, counts), rng)
+    drawn = draw_from_strata(strata, np.ones(len(strata), dtype=bool), allocate(size, counts), rng)
     return FixedAudit(
         audit_id=new_id(),
         drawn_at=now(),
@@ -181,22 +228,13 @@ def _strata(frozen: Frozen, stratify: bool) -> Ints:
     return frozen.predicted + 1 if frozen.top is None else frozen.top.astype(np.int32)
 
 
-def _allocate(size: int, counts: Ints) -> Ints:
-    """Equal shares of `size`. What a small stratum cannot take goes to the larger ones."""
-    sizes = np.zeros_like(counts)
-    for place, stratum in enumerate(np.argsort(counts, kind="stable")):
-        sizes[stratum] = min(counts[stratum], (size - sizes.sum()) // (len(counts) - place))
-    return sizes
-
-
 def _size_for(counts: Ints, margin: float, rate: float, delta: float) -> int:
     """The least size whose bound is within `margin` of the error rate, if that is `rate`."""
 
     def enough(size: int) -> bool:
-        strata = [(int(v), int(n - v)) for v, n in zip(_allocate(size, counts), counts, strict=True) if v < n]
-        slack = sum(
-            most_marked(round(rate * v), v, w, delta / len(strata)) - w * round(rate * v) / max(v, 1) for v, w in strata
-        )
-        return bool(slack <= margin * counts.sum())
+        v = allocate(size, counts)
+        k, w = np.rint(rate * v).astype(np.int64), counts - v
+        most = plan_for(v, w, delta, "weighted").most_marked(k, v, w, delta)
+        return bool(most - w @ (k / np.maximum(v, 1)) <= margin * counts.sum())
 
     return 1 + bisect_left(range(1, int(counts.sum())), True, key=enough)

@@ -24,7 +24,10 @@ class Frozen:
     top: Mask | None = None  # the flags, where they are the top K and not the predicted class
     confidence: Floats | None = None
     probability: Floats | None = None  # of `positive`
-    accepted: Mask | None = None
+    accepted: Mask | None = None  # by the run or, where it could accept none, as planned from its confidence
+    probabilities: Floats | None = None  # [node, class], if the run asked for sets
+    rest: Class | None = None  # with positives only: the class that stands for all others
+    rest_names: tuple[Class, ...] = ()  # what auditors have called it
     groups: Attribute | None = None
     values: Floats | None = None
     task: Task | None = None
@@ -52,4 +55,11 @@ class Frozen:
     def knowing(self, classes: Classes) -> "Frozen":
         """The same predictions, as positions in a longer list of classes."""
         predicted = recode(self.predicted, self.classes, classes)
-        return replace(self, classes=classes, predicted=predicted, declared=self.declared and classes == self.classes)
+        if classes == self.classes:
+            return self
+        probabilities = self.probabilities  # an answer may have brought a new class, so no set may hold it
+        if probabilities is not None:
+            probabilities = np.c_[probabilities, np.full(len(predicted), -np.inf)][
+                :, recode(np.arange(len(classes)), classes, self.classes)
+            ]
+        return replace(self, classes=classes, predicted=predicted, probabilities=probabilities, declared=False)

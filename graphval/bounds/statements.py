@@ -47,6 +47,11 @@ def figures(statements: Sequence[Statement], delta: float) -> dict[str, Any]:
         found["accepted"] = accepted.of
     if groups := [each for each in statements if each.name.startswith(GROUP)]:
         found["groups"] = [
-            {"group": each.name.removeprefix(GROUP), "working": each.of, "max_errors": each.value} for each in groups
+            {
+                "group": each.name.removeprefix(GROUP),
+                "working": each.of,
+                "max_errors": min(each.value, found["max_errors"]),
+            }
+            for each in groups
         ]
     return found | {"statements": [asdict(each) for each in statements]}

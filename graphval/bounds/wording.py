@@ -30,6 +30,8 @@ def headline(facts: Facts) -> str:
     count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions ({at_most(facts['max_error_rate'])})"
     if facts.get("withdrawn"):
         return f"Withdrawn: there is no longer any guarantee on these {facts['working']:,} predictions."
+    if not facts["guaranteed"] and facts["max_errors"] == facts["working"]:
+        return f"No guarantee: any number of the {facts['working']:,} predictions may be wrong."
     if not facts["guaranteed"]:
         return f"No guarantee: as an estimate only, up to {count} are wrong, and the true number may be higher."
     sure = f"with {confidence(facts['delta'])} confidence"

@@ -11,11 +11,14 @@ from graphval.base.ids import now
 from graphval.base.memory import require_memory
 from graphval.base.options import taking
 from graphval.bounds.losses import Flagging
+from graphval.classifiers.decision import Decided
+from graphval.classifiers.positives import PositivesOnly
 from graphval.classifiers.protocol import Classifier, Model, Prediction, fit_on_all, name_of
 from graphval.classifiers.registry import resolve
 from graphval.network.classes import as_text, find_class, merged, recode
 from graphval.network.snapshot import Network, View
 from graphval.predict.explaining.fitted import Fitted
+from graphval.predict.positives import as_two_classes
 from graphval.predict.results import Classification
 from graphval.predict.settings import Classifying, Predicting
 
@@ -30,7 +33,9 @@ def classify_with(network: Network, settings: Classifying) -> Classification:
     fit on that network; classes known in this one then only inform inference.
     """
     started_at, train_on = now(), settings.train_on
+    network = as_two_classes(network, settings)
     if train_on is not None:
+        train_on = as_two_classes(train_on, settings)
         network = _with_classes_of(train_on, network)
     chosen, flagging = prepare(network, settings, train_on)
     view = network.view()
@@ -58,7 +63,13 @@ def prepare(
     if settings.positive is None:
         return resolve(settings.classifier, **settings.tuning()), None
     code = find_class(settings.positive, network.classes, "--positive")
-    return resolve(settings.classifier, network.classes[code], **settings.tuning()), Flagging(code, settings.top)
+    chosen = resolve(settings.classifier, network.classes[code], **settings.tuning())
+    if settings.positives_only:
+        inner = PositivesOnly(
+            chosen.classifier if isinstance(chosen, Decided) else chosen, network.classes[code], settings.positive_share
+        )
+        chosen = replace(chosen, classifier=inner) if isinstance(chosen, Decided) else inner
+    return chosen, Flagging(code, settings.top)
 
 
 def describe(
@@ -106,6 +117,7 @@ def describe(
             for value, known, guessed in zip(network.classes, labelled, predicted, strict=True)
         ],
         "positive": network.classes[flagging.code] if flagging else None,
+        "scores_only": settings.positives_only and settings.positive_share is None,
         "flagged": None if flags is None else int(flags.sum()),
         "warnings": warnings,
         "settings": settings.record(),

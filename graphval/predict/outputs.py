@@ -50,6 +50,10 @@ def _rounded(probabilities: Floats) -> Floats:
     return probabilities.astype(np.float64).round(6)
 
 
+def _score(run: Run) -> Floats:
+    return _rounded(run.working(run.prediction.probabilities[:, run.positive]))
+
+
 def _flagging(run: Run) -> bool:
     return run.flags is not None
 
@@ -93,10 +97,16 @@ OUTPUTS = (
         lambda run: run.network.design.cohorts is not None,
         stored=False,  # here: it goes on the labelled nodes too
     ),
-    Output("probability", lambda run: _rounded(run.working(run.prediction.probabilities[:, run.positive])), _flagging),
+    Output("probability", _score, lambda run: _flagging(run) and not run.facts["scores_only"]),
+    Output("score", _score, lambda run: _flagging(run) and run.facts["scores_only"]),
     Output("flagged", lambda run: run.working(run.flags), _flagging),
-    Output("accepted", lambda run: run.working(run.accepted), lambda run: run.accepted is not None, promise=True),
-    Output("classes", _listed, lambda run: run.sets is not None, promise=True),
+    Output(
+        "accepted",
+        lambda run: run.working(run.accepted) & run.facts["guaranteed"],
+        lambda run: run.accepted is not None,
+        promise=True,
+    ),
+    Output("classes", _listed, lambda run: run.sets is not None and run.facts["guaranteed"], promise=True),
     Output("evidence", _evidence, _flagging, stored=False),
     Output(
         "error_bound",
@@ -112,7 +122,6 @@ STORED = tuple(each for each in OUTPUTS if each.stored)
 
 
 def queue(predictions: "pd.DataFrame") -> "pd.DataFrame":
-    """The order in which `--out` saves them: any flagged nodes first, the most probable at the top."""
-    if "flagged" not in predictions:
-        return predictions
-    return predictions.sort_values(["flagged", "probability"], ascending=False, kind="stable")
+    """The order in which `--out` saves them: what is to be reviewed first, and the likeliest flagged nodes on top."""
+    order = [name for name in ("accepted", "flagged", "probability", "score") if name in predictions]
+    return predictions.sort_values(order, ascending=[name == "accepted" for name in order], kind="stable")

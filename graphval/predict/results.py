@@ -39,6 +39,7 @@ class Classification:
     classes: list[dict[str, Any]]  # class, labelled, predicted
     positive: Class | None
     flagged: int | None
+    scores_only: bool  # whether the scores only rank the nodes, and are no probabilities
     warnings: list[str]
     settings: dict[str, Any]
     network: Network
@@ -97,6 +98,13 @@ class Validation(Classification):
     max_misses: int | None = None
     min_precision: float | None = None
     min_recall: float | None = None
+    accepted: int | None = None
+    max_accepted_errors: int | None = None
+    max_sets_missing: int | None = None
+    mean_set_size: float | None = None
+    groups: list[dict[str, Any]] | None = None  # group, working, max_errors, sampled, estimated_error_rate, thin
+    max_missed_value: float | None = None
+    reliability: list[dict[str, Any]] | None = None  # low, high, answers, stated, observed
     audit: Audit | None = None  # to pass to the next run
     _followed: Audit | None = None  # that audit, as it was before this run
 
@@ -108,5 +116,6 @@ class Validation(Classification):
 def withdrawn(facts: Facts, reason: str) -> dict[str, Any]:
     """The keys of a result that change when it loses its guarantee."""
     limits = [limit | {"met": False} for limit in facts["limits"]]
-    lost = {"guaranteed": False, "basis": None, "withdrawn": reason, "objection": reason}
+    lost: dict[str, Any] = {"guaranteed": False, "basis": None, "withdrawn": reason, "objection": reason}
+    lost |= {"accepted": 0, "max_accepted_errors": 0} if facts.get("accepted") else {}
     return lost | {"limits": limits, "limits_met": not limits}

@@ -11,6 +11,7 @@ from graphval.base.options import Checked, among, at_least, chance, option, prop
 from graphval.bounds.limits import Limits
 
 _MODEL, _BOUND, _AUDIT, _SEARCH = "Classifier", "Bound", "Under an audit", "Worst likely assignment"
+_ONE_CLASS, _DECIDING = "With --positive", "Acting on the predictions"
 
 
 def pairs(flag: str, texts: list[str] | None) -> dict[str, Any] | None:
@@ -65,13 +66,29 @@ class Predicting(Tuning, _Named):
     positive: str | int | bool | None = option(
         None, "The class of interest, such as fraud.", typed=str | None, another_try=False
     )
-    top: int | None = option(None, "Flag the K nodes most likely to be --positive.", metavar="K", check=at_least(1))
+    top: int | None = option(
+        None, "Flag the K nodes most likely to be --positive.", _ONE_CLASS, metavar="K", check=at_least(1)
+    )
+    positives_only: bool = option(
+        False, "Only the --positive class was ever recorded: learn from it and the unlabelled.", _ONE_CLASS
+    )
+    positive_share: float | None = option(
+        None,
+        "With --positives-only: the share of the unlabelled nodes that are positive, if known.",
+        _ONE_CLASS,
+        metavar="SHARE",
+        check=proper_share,
+    )
     seed: int = option(0, "The same data and seed give the same result.", check=at_least(0))
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.top is not None and self.positive is None:
             raise InputError("--top flags the nodes most likely to be one class. Name that class with --positive.")
+        if self.positives_only and self.positive is None:
+            raise InputError("--positives-only needs the class that was recorded. Name it with --positive.")
+        if self.positive_share is not None and not self.positives_only:
+            raise InputError("--positive-share belongs to --positives-only. Add that, or leave it out.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +105,21 @@ class Settings(Limits, Predicting):
         another_try=False,
     )
     delta: float = option(0.05, "The chance that the guarantee is wrong.", check=chance, another_try=False)
+    accept_at: float | None = option(
+        None,
+        "Mark the predictions to accept unseen, with at most this share of them wrong.",
+        _DECIDING,
+        metavar="RATE",
+        check=proper_share,
+        another_try=False,
+    )
+    sets: float | None = option(
+        None,
+        "Give each node a set of classes, with at most this share missing the true one.",
+        _DECIDING,
+        metavar="RATE",
+        check=proper_share,
+    )
     method: str = option("auto", "auto, holdout, worst-likely or audit.", _BOUND, another_try=False)  # as resolved
     holdout: float | None = option(
         None,

@@ -9,8 +9,10 @@ from graphval.bounds.sizing import labels_needed
 from graphval.bounds.statements import figures
 from graphval.network.snapshot import Network
 from graphval.predict.classify import describe, prepare
+from graphval.predict.decisions import decisions
 from graphval.predict.methods.choice import choose_method
 from graphval.predict.methods.method import Bounded, Problem
+from graphval.predict.positives import as_two_classes, with_audited_share
 from graphval.predict.results import Validation
 from graphval.predict.settings import Settings
 
@@ -24,6 +26,8 @@ def validate_with(network: Network, settings: Settings) -> Validation:
     With `spread_over`, that many runs share `delta`, so that all their bounds hold together.
     A closed `audit` is carried forward, which needs no assumption about how the labels were chosen.
     """
+    network = as_two_classes(network, settings)
+    settings = with_audited_share(network, settings)
     started_at, problem = now(), Problem(network, settings, *prepare(network, settings))
     method, reason = choose_method(problem)
     bounded, delta = method.bound(problem), float(method.delta(settings))
@@ -32,7 +36,8 @@ def validate_with(network: Network, settings: Settings) -> Validation:
         network, settings, problem.classifier, problem.flagging, *made, view=bounded.view or network.view()
     )
     shared["warnings"] += bounded.warnings
-    found = figures(bounded.statements, delta)
+    found, notes = decisions(problem, bounded, figures(bounded.statements, delta))
+    shared["warnings"] += notes
     verdicts = settings.judge(found, bounded.objection is None)
     # A bound that guessing at random would also meet says nothing.
     vacuous = found["max_error_rate"] >= 1 - 1 / len(network.classes)

@@ -10,7 +10,7 @@ from graphval.report import wording
 from graphval.report.wording import Facts
 
 _MOST_ROWS = 30
-_NAMES = ("class", "key", "cohort")
+_NAMES = ("class", "key", "cohort", "group")
 
 
 def console() -> Console:
@@ -88,6 +88,7 @@ def show_result(facts: Facts) -> None:
     )
     show_table(facts["classes"])
     show_table(facts.get("cohorts", []))
+    show_table([_group(row) for row in facts["groups"]] if facts.get("guaranteed") and facts.get("groups") else [])
     show_warnings(facts["warnings"])
     if "predictions_written" in facts:
         say("\n" + wording.write_summary(facts))
@@ -95,7 +96,8 @@ def show_result(facts: Facts) -> None:
 
 def show_statements(facts: Facts) -> None:
     """What a run or an audit states beside its errors, and how it stands to its limits."""
-    say(wording.per_class(facts))
+    for line in (wording.per_class(facts), *wording.decisions(facts)):
+        say(line)
     for limit in facts.get("limits", ()):
         say(wording.limit_verdict(limit, facts["guaranteed"]), "green" if limit["met"] else "red")
 
@@ -110,6 +112,18 @@ def show(table: Table) -> None:
     with out.capture() as captured:
         out.print(table)
     print("\n" + "\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def _group(row: Facts) -> Facts:
+    return {
+        "group": row["group"],
+        "predictions": row["working"],
+        "wrong_at_most": row["max_errors"],
+        "rate_at_most": wording.at_most(row["max_errors"] / row["working"]),
+        "estimate": row["estimated_error_rate"],
+        "checked": row["sampled"],
+        "too_thin": row["thin"],
+    }
 
 
 def _cell(name: str, value: object) -> str:

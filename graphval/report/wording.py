@@ -3,6 +3,8 @@
 Each takes a result as its JSON object, so that a stored run reads as it did when it was made.
 """
 
+import math
+
 from graphval.bounds.wording import (
     Facts as Facts,
     at_least as at_least,
@@ -21,6 +23,10 @@ _TO_AUDIT = (
 _TO_DECLARE = (
     "Nobody has said how they were picked, and no check can prove it. Declare it with --labels random or, if they came "
     "from leads, complaints or convenience, with --labels chosen."
+)
+_NO_ACCEPTING = (
+    "Even the surest tenth errs too often for more labels to show it. Allow a higher rate, or improve the model.",
+    "The audit does not show it. Answer any rows that wait, extend a standing audit, or allow a higher rate.",
 )
 STATEMENT_NAMES = {
     "max_errors": "errors",
@@ -76,7 +82,11 @@ def per_class(facts: Facts) -> str | None:
     if facts.get("positive") is None:
         return None
     name = class_name(facts["positive"])
-    if facts.get("max_misses") is None or facts.get("withdrawn"):
+    if (
+        facts.get("max_misses") is None
+        or facts.get("withdrawn")
+        or (facts["max_errors"] == facts["working"] and not facts["guaranteed"])
+    ):
         return f"{facts['flagged']:,} nodes are flagged as {name}."
     lead = "On the same condition" if basis_of(facts) == "assumed" else "With the same confidence"
     lead = lead if facts["guaranteed"] else "As estimates only"
@@ -85,6 +95,34 @@ def per_class(facts: Facts) -> str | None:
         f"alarms, and at most {facts['max_misses']:,} are missed: precision is at least "
         f"{at_least(facts['min_precision'])} and recall at least {at_least(facts['min_recall'])}."
     )
+
+
+def decisions(facts: Facts) -> list[str]:
+    """What a guaranteed run or audit says about accepting, sets of classes, money and groups."""
+    if not facts.get("guaranteed"):
+        return []
+    lines, needed = [], facts.get("detail", {}).get("needed_to_accept")
+    if facts.get("accepted"):
+        lines.append(
+            f"{facts['accepted']:,} predictions can be accepted unseen: at most {facts['max_accepted_errors']:,} of "
+            f"them ({at_most(facts['max_accepted_errors'] / facts['accepted'])}) are wrong."
+        )
+    elif facts.get("accepted") == 0:
+        more = "answers" if audit_of(facts) else "random labels"
+        advice = (
+            f"About {needed:,} {more} in all would accept some." if needed else _NO_ACCEPTING[bool(audit_of(facts))]
+        )
+        lines.append(f"No prediction can be accepted unseen at that rate. {advice}")
+    if facts.get("mean_set_size") is not None:
+        lines.append(
+            f"The sets hold {facts['mean_set_size']:.2f} classes on average, and at most {facts['max_sets_missing']:,} "
+            f"of them ({at_most(facts['max_sets_missing'] / facts['working'])}) miss the true one."
+        )
+    if facts.get("max_missed_value") is not None:
+        lines.append(f"The misses are worth at most {math.ceil(facts['max_missed_value']):,} in all.")
+    if thin := sum(bool(row.get("thin")) for row in facts.get("groups") or ()):
+        lines.append(f"In {thin:,} of the {len(facts['groups']):,} groups the sample is too thin to say much.")
+    return lines
 
 
 def promise_over_runs(facts: Facts) -> str | None:
@@ -96,7 +134,7 @@ def promise_over_runs(facts: Facts) -> str | None:
 
 
 def vacuity(facts: Facts) -> str | None:
-    if not facts.get("vacuous"):
+    if not facts.get("vacuous") or not facts["guaranteed"]:
         return None
     lead = "This bound says nothing: it promises no more than guessing at random would."
     if facts["labels_needed"]:
@@ -176,6 +214,7 @@ def summary(facts: Facts) -> list[str]:
     lines = [
         headline(facts),
         per_class(facts),
+        *decisions(facts),
         remedy(facts),
         promise_over_runs(facts),
         vacuity(facts),

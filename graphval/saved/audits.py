@@ -33,6 +33,7 @@ def from_document(saved: Document) -> Audit:
     groups = frozen.get("groups")
     parts = {
         "classes": tuple(frozen["classes"]),
+        "rest_names": tuple(frozen.get("rest_names", ())),
         "task": frozen["task"] and Task(**frozen["task"]),
         "groups": groups and Attribute("category", groups["values"], tuple(groups["names"])),
     }

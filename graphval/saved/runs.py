@@ -28,6 +28,7 @@ def contents(result: Classification) -> dict[str, Any]:
         "probability": None if result.positive is None else prediction.probabilities[:, classes.index(result.positive)],
         "flags": result._flags,
         "accepted": result._accepted,
+        "probabilities": prediction.probabilities if "sets" in result.settings else None,
         "audit": getattr(result, "_followed", None),
     }
 

@@ -7,6 +7,7 @@ from graphval.audits.fixed import FixedAudit, draw_from
 from graphval.audits.frozen import Frozen
 from graphval.audits.options import Drawing
 from graphval.base.options import taking
+from graphval.bounds.accepting import surest
 from graphval.bounds.wording import Facts, audit_of
 from graphval.predict.results import Classification
 from graphval.saved import runs
@@ -33,13 +34,18 @@ def freeze(run: Classification | Frozen | str | Path) -> Frozen:
     def of(values: Any) -> Any:
         return None if values is None else values[working]
 
+    settings, accepted = facts["settings"], saved.get("accepted")
+    if accepted is not None and not accepted.any():
+        accepted = surest(saved["confidence"], working, settings["accept_at"])
     return Frozen(
         keys=network.keys[working],
         classes=network.classes,
         declared=network.declared,
         positive=facts["positive"],
-        top=of(saved["flags"]) if "top" in facts["settings"] else None,
-        **{name: of(saved.get(name)) for name in ("predicted", "confidence", "probability", "accepted")},
+        top=of(saved["flags"]) if "top" in settings else None,
+        **{name: of(saved.get(name)) for name in ("predicted", "confidence", "probability", "probabilities")},
+        accepted=of(accepted),
+        rest=next(c for c in network.classes if c != facts["positive"]) if settings.get("positives_only") else None,
         groups=network.groups and network.groups.of(working),
         values=of(network.values),
         task=network.task,
@@ -53,4 +59,5 @@ def promise_of(facts: Facts) -> dict[str, Any] | None:
         return None
     named = [name for name in ("max_errors", "max_false_alarms", "max_misses") if facts[name] is not None]
     statements = facts.get("statements") or [{"name": name, "value": facts[name]} for name in named]  # format 1
+    statements = [each for each in statements if each.get("of") != 0]  # so not an acceptance that was only planned
     return {"statements": statements, "fingerprint": facts["fingerprint"], "audit_id": audit_of(facts)}

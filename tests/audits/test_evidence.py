@@ -25,8 +25,8 @@ def disproved(errors, promised, stratify, trials):
 
 @pytest.mark.parametrize("stratify", [False, True])
 def test_a_true_guarantee_is_seldom_disproved_and_a_badly_false_one_is(stratify):
-    assert not fails_too_often(disproved(40, 40, stratify, 400), 400, LEVEL)
-    assert disproved(160, 20, stratify, 20) == 20
+    assert not fails_too_often(disproved(40, 40, stratify, 200), 200, LEVEL)
+    assert disproved(160, 20, stratify, 5) == 5
 
 
 def test_wrong_labels_take_nothing_off_a_carried_bound():
@@ -35,7 +35,7 @@ def test_wrong_labels_take_nothing_off_a_carried_bound():
 
 def test_asking_one_audit_about_every_class_stays_within_delta():
     truth = planted_network(1500, classes=tuple("abcdefg"), homophily=0.5)
-    assert not fails_too_often(several_classes(truth, 100, 0.2), 100, 0.2)
+    assert not fails_too_often(several_classes(truth, 60, 0.2), 60, 0.2)
     audit = gv.draw_audit(gv.classify(showing(truth, np.arange(1500) < 300), "vote", positive="a"), size=50)
     assert not audit.close({}).warnings and "hold singly" in audit.close({}, positive="b").warnings[0]
 

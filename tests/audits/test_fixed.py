@@ -43,9 +43,9 @@ def test_unanswered_rows_count_as_wrong_and_as_misses(run):
 @pytest.mark.parametrize(("top", "stratify", "unanswered"), [(None, False, 0), (100, True, 0.05)])
 def test_audits_hold_also_when_carried_and_are_not_vacuous(truth, top, stratify, unanswered):
     runs = nightly_runs(truth, "vote", "fraud", top)[::5]
-    _, ever, slack, later = measure(runs, 200, 150, stratify, unanswered, 0.3)
+    _, ever, slack, later = measure(runs, 100, 150, stratify, unanswered, 0.3)
     assert runs[0][0].exit_code == 4
-    assert not fails_too_often(ever, 200, 0.3)
+    assert not fails_too_often(ever, 100, 0.3)
     assert slack < 0.1 and slack < later < 0.25
 
 

@@ -20,7 +20,7 @@ def test_without_write_nothing_is_stored(db, cli, home, tmp_path):
     put_papers(db)
     before = state(db)
     done = cli("validate", *PAPER, "--out", tmp_path / "out.csv")
-    assert done.exit_code == 0 and done.stdout.startswith("At most ")
+    assert done.exit_code == 0 and done.stdout.startswith("If the labelled nodes are a random sample, at most ")
     assert "180 predictions" in done.stdout.splitlines()[0] and "95% confidence" in done.stdout.splitlines()[0]
     assert list(pd.read_csv(tmp_path / "out.csv"))[:3] == ["key", "predicted", "confidence"]
     assert state(db) == before and not list(home.iterdir())
@@ -42,7 +42,7 @@ def test_write_stores_the_predictions_in_their_type_and_the_run(db, cli, tmp_pat
     assert (run["id"], run["status"], run["format"], run["max_errors"]) == (
         facts["run_id"],
         "complete",
-        1,
+        2,
         facts["max_errors"],
     )
     assert users_state(db) == before and len(state(db)["nodes"]) == 301
@@ -94,7 +94,7 @@ def test_an_estimate_is_written_without_a_bound(db, cli):
     busiest = edges.stack().value_counts().index[:90]
     put(db, nodes.assign(label=truth.where(truth.index.isin(busiest)).to_numpy()), edges)
     done = cli("validate", *PAPER, "--write")
-    assert done.exit_code == 4 and done.stdout.startswith("No guarantee") and "audit draw" in done.stdout
+    assert done.exit_code == 4 and done.stdout.startswith("No guarantee") and "audit start" in done.stdout
     assert all(set(node) == FOUR - {"gv_label_error_bound"} for node in written(db).values())
 
 

@@ -15,6 +15,8 @@ from graphval.cli.main import app
 
 # The default is now worked out from the other settings, and naming either value still does what it did.
 CHANGED = {"validate --predict-with = all-labels", "validate(predict_with='all-labels')"}
+# A record has this only when labels are advised, and the release advised more than this network has nodes.
+CHANGED |= {"runs list.runs.labels_needed", "GraphvalRun.labels_needed"}
 
 
 def signature(name, function):

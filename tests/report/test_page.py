@@ -35,8 +35,9 @@ def make_runs():
     nodes, edges, _ = papers(600, classes=NASTY, homophily=0.9)
     nodes["group"] = np.where(nodes["label"].isna() & (nodes.index < 20), NASTY[0], "W" * 200)
     results = {
-        "guaranteed": gv.validate(fair, "wvrn"),
-        "met": gv.validate(fair, "wvrn", positive="a", max_error=0.4, min_recall=0.5),
+        "guaranteed": gv.validate(fair, "wvrn", labels="random"),
+        "assumed": gv.validate(fair, "wvrn", max_error=0.4),
+        "met": gv.validate(fair, "wvrn", positive="a", max_error=0.4, min_recall=0.5, labels="random"),
         "over": gv.validate(fair, "wvrn", positive="a", max_error=0.4, max_misses=0),
         "estimate": estimate,
         "vacuous": gv.validate(network(*papers(600, homophily=0.5)[:2]), "wvrn", max_error=1.0),
@@ -67,7 +68,8 @@ def text_of(page):
 
 
 @pytest.mark.parametrize(
-    "state", ["guaranteed", "met", "over", "estimate", "vacuous", "unfinished", "unbounded", "leaky", "scored"]
+    "state",
+    ["guaranteed", "assumed", "met", "over", "estimate", "vacuous", "unfinished", "unbounded", "leaky", "scored"],
 )
 def test_the_top_of_the_page_shows_the_runs_state(runs, state):
     assert f'<header class="{state}">' in render_page(runs[state], [])

@@ -5,10 +5,13 @@ import numpy as np
 from graphval.audits.audit import Audit, Tonight
 from graphval.audits.evidence import conflict
 from graphval.audits.loosening import loosening
+from graphval.base.arrays import Mask
 from graphval.base.errors import InputError
+from graphval.bounds.accepting import surest
+from graphval.bounds.losses import Loss
 from graphval.bounds.statements import figures
 from graphval.bounds.wording import Facts
-from graphval.classifiers.protocol import fit_on_all
+from graphval.classifiers.protocol import Prediction, fit_on_all
 from graphval.network.snapshot import Network
 from graphval.predict.methods.method import Bounded, Method, Problem
 from graphval.predict.settings import Settings
@@ -36,7 +39,9 @@ class Carried(Method):
         if audit.frozen.task and network.task and audit.frozen.task.scope != network.task.scope:
             raise InputError(f"Audit {audit.audit_id} is about another --scope. Each scope needs an audit of its own.")
         found, delta = conflict(audit, network), self.delta(settings)
-        view = (_with_answers(network, audit) if settings.learn_from_answers else network).view()
+        view = (
+            _with_answers(network, audit) if settings.learn_from_answers or settings.positives_only else network
+        ).view()
         model, prediction = fit_on_all(problem.classifier, view, view, network.classes, settings.seed)
         flagging, flags = problem.flagging, problem.flags(prediction)
         prediction, flags = audit.steady(network, prediction, flagging, flags, settings.change_margin)
@@ -45,6 +50,9 @@ class Carried(Method):
             prediction=prediction,
             flagging=flagging,
             flags=flags,
+            accepted=_to_accept(network, prediction, audit, settings.accept_at),
+            accept_at=settings.accept_at,
+            sets=settings.sets,
             run_id=problem.run_id,
             delta=delta,
             stored=settings._stored,
@@ -79,6 +87,12 @@ class Carried(Method):
             warnings=warnings,
             objection=objection,
             audit=followed.audit,
+            accepted=followed.accepted if tonight.accepted is None else tonight.accepted,
+            sets=followed.sets,
+            checked=(
+                followed.audit.weights(network),
+                audit.answered(network.keys, network.classes) != prediction.codes,
+            ),
         )
 
     def explain(self, facts: Facts) -> str:
@@ -99,6 +113,14 @@ def _audit(settings: Settings) -> Audit:
             "--method audit needs a standing or closed audit of this task. `graphval audit start` makes one."
         )
     return settings.audit
+
+
+def _to_accept(network: Network, prediction: Prediction, audit: Audit, rate: float | None) -> Mask | None:
+    """The nodes for a standing audit to bound as accepted. Those accepted before stay, since each change costs."""
+    if rate is None or (before := audit.accepted_before(network)) is None:
+        return None
+    found_wrong = Loss(network.working, prediction.codes).known(audit.answered(network.keys, network.classes))
+    return (before | surest(prediction.confidence, network.working, rate)) & ~found_wrong
 
 
 def _with_answers(network: Network, audit: Audit) -> Network:

@@ -4,10 +4,11 @@ from graphval.base.errors import InputError, require_choice
 from graphval.predict.methods.carried import Carried
 from graphval.predict.methods.holdout import Holdout
 from graphval.predict.methods.method import Method, Problem
+from graphval.predict.methods.unbounded import Unbounded
 from graphval.predict.methods.worst_likely import WorstLikely
 
 # `auto` takes the first that suits.
-METHODS: dict[str, Method] = {method.name: method for method in (Carried(), WorstLikely(), Holdout())}
+METHODS: dict[str, Method] = {method.name: method for method in (Carried(), Unbounded(), WorstLikely(), Holdout())}
 
 
 def choose_method(problem: Problem) -> tuple[Method, str]:
@@ -23,8 +24,8 @@ def choose_method(problem: Problem) -> tuple[Method, str]:
         chosen, reason = owned[0][1], f"{owned[0][0]} belongs to it"
     else:
         chosen, reason = _first_that_suits(problem)
-    if problem.flagging is not None and not chosen.per_class:
-        owned.append(("--positive", METHODS[Holdout.name]))
+    if not chosen.subsets:
+        owned += [(option, METHODS[Holdout.name]) for option in problem.subset_options]
     for option, owner in owned:
         if owner is not chosen:
             raise InputError(

@@ -10,6 +10,7 @@ from graphval.bounds.strata import Sample
 from graphval.bounds.wording import Facts
 from graphval.network.snapshot import Network
 from graphval.predict.methods.method import Bounded, Problem, Sampled
+from graphval.predict.methods.subsets import shares_of, with_subsets
 from graphval.predict.settings import Settings
 
 
@@ -35,9 +36,10 @@ class Holdout(Sampled):
         if all_labels := _uses_all_labels(settings, objection):
             # Without a guarantee an audit comes next. It should freeze what later runs will predict from all labels.
             model, prediction = tested.with_all_labels(refit=problem.classifier if objection else None)
-        bound = holdout_bound(tested, prediction, self.delta(settings), problem.flagging)
+        for_totals, shares = shares_of(problem, self.delta(settings))
+        bound = holdout_bound(tested, prediction, for_totals, problem.flagging)
         counts = ("held_out", "held_out_errors", "held_out_max_errors", "changed")
-        return Bounded(
+        totals = Bounded(
             statements=bound.statements,
             prediction=prediction,
             detail={"predict_with": "all-labels" if all_labels else "held-out"}
@@ -51,6 +53,7 @@ class Holdout(Sampled):
             held_out=sample.drawn,
             written_off=frozenset(bound.written_off.tolist()),
         )
+        return with_subsets(totals, problem, tested, shares)
 
     def explain(self, facts: Facts) -> str:
         text = "{held_out_errors:,} of {held_out:,} held-out labels were predicted wrongly. "

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphval.audits.audit import Audit
 from graphval.audits.evidence import biased_labels, disproof
-from graphval.base.arrays import Mask
+from graphval.base.arrays import Floats, Mask
 from graphval.base.ids import new_id
 from graphval.bounds.assumption.check import Check, check_assumption
 from graphval.bounds.losses import Flagging
@@ -30,6 +30,12 @@ class Problem:
     flagging: Flagging | None
     run_id: str = field(default_factory=new_id)
 
+    @property
+    def subset_options(self) -> list[str]:
+        settings = self.settings
+        given = {"--positive": self.flagging, "--accept-at": settings.accept_at, "--sets": settings.sets}
+        return [flag for flag, value in (given | {"--by": self.network.groups}).items() if value is not None]
+
     def flags(self, prediction: Prediction) -> Mask | None:
         return flags_of(self.network, prediction, self.flagging, self.settings.seed)
 
@@ -45,6 +51,9 @@ class Bounded:
     statements: list[Statement]
     prediction: Prediction
     flags: Mask | None = None  # if they are not those that follow from `prediction`
+    accepted: Mask | None = None
+    sets: Mask | None = None  # [node, class]
+    checked: tuple[Floats, Mask] | None = None  # each node's weight in the sample, 0 if not in it, and if it is wrong
     audit: Audit | None = None  # if following it has changed it
     detail: dict[str, Any]  # the method's own counts
     model: Model | None = None
@@ -59,7 +68,7 @@ class Bounded:
 
 class Method(ABC):
     name: ClassVar[str]
-    per_class: ClassVar[bool] = True  # whether it bounds false alarms and misses
+    subsets: ClassVar[bool] = True  # whether it bounds parts of the predictions, such as the flagged ones
     rests_on_labels: ClassVar[bool] = True  # on their being a random sample
 
     def own_options(self, settings: Settings) -> list[str]:
@@ -97,6 +106,8 @@ _ASSUMPTIONS = {
 }
 _SCOPE = ", and the scope and the classes known outside it were settled without regard to that choice"
 
+ONLY_POSITIVES = "Only one class was recorded, so the labels say nothing about how many predictions are wrong."
+
 
 class Sampled(Method):
     """A method that takes the labelled nodes to be a random sample."""
@@ -115,6 +126,8 @@ class Sampled(Method):
         network, settings, audit = problem.network, problem.settings, problem.settings.audit
         if settings._objection is not None:
             return settings._objection
+        if settings.positives_only:
+            return ONLY_POSITIVES
         if settings.labels == "chosen":
             return "The labelled nodes were chosen, so a score on them says nothing about the others."
         if len(shown := np.unique(network.codes[network.labelled])) == 1:

@@ -16,7 +16,7 @@ _MOST_SECONDS = 30
 
 class WorstLikely(Sampled):
     name = "worst-likely"
-    per_class = False
+    subsets = False
 
     def own_options(self, settings: Settings) -> list[str]:
         given = ["--" + name.replace("_", "-") for name in _SEARCH if getattr(settings, name)]
@@ -26,8 +26,8 @@ class WorstLikely(Sampled):
         network, working = problem.network, int(problem.network.working.sum())
         if working > _MOST_WORKING:
             return False, f"it is the tighter bound for more than {_MOST_WORKING} working nodes"
-        if problem.flagging is not None:
-            return False, "the worst likely assignment has no per-class bounds"
+        if problem.subset_options:
+            return False, f"the worst likely assignment has no bounds for {problem.subset_options[0]}"
         if not network.declared:
             return False, "the worst likely assignment needs the classes declared with --class"
         if make_budget(network, problem.classifier, self.delta(problem.settings)).seconds > _MOST_SECONDS:

@@ -1,0 +1,39 @@
+"""From the statements about parts of the predictions to what a result says of them."""
+
+from typing import Any
+
+import numpy as np
+
+from graphval.predict.methods.method import Bounded, Problem
+
+_THIN = 30  # with fewer checked nodes than this, a group's bound is mostly sampling error
+
+
+def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """`found` with the fields of a `Validation` for accepting, sets and groups; and what could not be given."""
+    network, settings, notes = problem.network, problem.settings, []
+    if settings.accept_at is not None:
+        accepted = bounded.accepted
+        within = found.get("max_accepted_errors", np.inf) <= settings.accept_at * found.get("accepted", 0)
+        if accepted is None or bounded.objection is not None or not within:
+            accepted, found = np.zeros(len(network), dtype=bool), found | {"accepted": 0, "max_accepted_errors": 0}
+        found = found | {"_accepted": accepted}
+    if bounded.sets is not None:
+        found = found | {"_sets": bounded.sets, "mean_set_size": float(bounded.sets[network.working].sum(1).mean())}
+    elif settings.sets is not None:
+        notes.append("--sets needs a holdout, or a fixed audit of a run that had --sets. So there are no sets.")
+    if network.values is not None and "max_missed_value" not in found:
+        notes.append(
+            "--value bounds nothing yet. It needs --positive, and a standing audit that was started on a run with both."
+        )
+    if network.groups is not None and "groups" in found:
+        weights, wrong = bounded.checked or (np.zeros(len(network)), np.zeros(len(network), dtype=bool))
+        names, codes = network.groups.names, network.groups.values
+        sampled, mass, errors = (np.bincount(codes, by, len(names)) for by in (weights > 0, weights, weights * wrong))
+        at = {name: code for code, name in enumerate(names)}
+        for row in found["groups"]:
+            code = at[row["group"]]
+            estimate = float(errors[code] / mass[code]) if sampled[code] else None
+            thin = sampled[code] < min(_THIN, row["working"])
+            row |= {"sampled": int(sampled[code]), "estimated_error_rate": estimate, "thin": bool(thin)}
+    return found, notes

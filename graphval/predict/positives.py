@@ -1,0 +1,42 @@
+"""A network in which only one class was recorded, as one of two classes: that one, and the rest."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphval.base.arrays import frozen
+from graphval.network.classes import UNKNOWN, Class, find_class, merged
+from graphval.network.snapshot import Network
+from graphval.predict.settings import Predicting, Settings
+
+_FEWEST_ANSWERS = 5  # of each class, for the audit to give the share of positives
+
+
+def as_two_classes(network: Network, settings: Predicting) -> Network:
+    """Unless two classes are declared, the rest get a name that no later label can change."""
+    if not settings.positives_only or not network.known.any() or (network.declared and len(network.classes) == 2):
+        return network
+    code = find_class(settings.positive, network.classes, "--positive")
+    positive = network.classes[code]
+    classes = merged([positive, rest := _rest(positive)])
+    codes = np.where(network.codes == code, classes.index(positive), classes.index(rest))
+    return replace(
+        network, classes=classes, codes=frozen(np.where(network.known, codes, UNKNOWN).astype(np.int32)), declared=True
+    )
+
+
+def with_audited_share(network: Network, settings: Settings) -> Settings:
+    """The settings, with the share of positives that the audit's answers show, if none was given."""
+    if not settings.positives_only or settings.positive_share is not None or settings.audit is None:
+        return settings
+    weights = settings.audit.weights(network)
+    positive = settings.audit.answered(network.keys, network.classes) == find_class(
+        settings.positive, network.classes, "--positive"
+    )
+    if min(np.count_nonzero(weights * positive), np.count_nonzero(weights * ~positive)) < _FEWEST_ANSWERS:
+        return settings
+    return replace(settings, positive_share=float(np.average(positive, weights=weights)))
+
+
+def _rest(positive: Class) -> Class:
+    return f"not_{positive}" if isinstance(positive, str) else type(positive)(not positive)
