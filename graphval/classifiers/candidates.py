@@ -63,7 +63,7 @@ def _boosted(view: View, examples: int, most: int) -> Learner:
     """With more than two classes each round grows a tree for every class, so it takes fewer and smaller ones."""
     name, estimator = "boosted", estimators.boosted()
     if len(view.classes) > 2:
-        estimator.set_params(max_iter=40, learning_rate=0.1, max_leaf_nodes=8, max_features=0.15)
+        estimator.set_params(max_iter=40, max_leaf_nodes=8, l2_regularization=5)
     if examples < _FEW_PER_CLASS * len(view.classes) and _work(view) <= _MAX_WORK_TO_ITERATE:
         name, estimator = "boosted-extra", estimators.with_extra_trees(estimator)
     return Learner(name, estimator, replace(_features(view), extremes=True, by_kind=True), max_examples=most)

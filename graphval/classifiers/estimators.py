@@ -44,7 +44,7 @@ def boosted() -> Any:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     return HistGradientBoostingClassifier(
-        learning_rate=0.08, max_leaf_nodes=16, max_features=0.25, l2_regularization=5, max_bins=63, early_stopping=False
+        max_leaf_nodes=16, max_features=0.15, l2_regularization=15, max_bins=63, early_stopping=False
     )
 
 
