@@ -7,7 +7,7 @@ import numpy as np
 from graphval.base.arrays import Ints
 from graphval.base.memory import require_memory
 from graphval.classifiers.blend import Blend, scores
-from graphval.classifiers.candidates import candidates
+from graphval.classifiers.candidates import candidates, is_large
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Classifier, Inference, Model, name_of
 from graphval.classifiers.smooth import Smooth
@@ -34,7 +34,7 @@ class Auto:
         require_memory(48.0 * len(view) * len(view.classes), "Comparing classifiers", "Use --classifier wvrn.")
         tried, prior = candidates(view, len(train), self.max_iterations, self.boosted), Prior().fit(view, train, seed)
         trial = cross_validate(tried, view, train, seed, hurried=self.boosted)
-        kept = trial.useful(prior)
+        kept = trial.needed(prior) if self.boosted and is_large(view) else trial.useful(prior)
         weights, biases = trial.weights(kept, prior)
         members = [(float(weight), tried[at]) for weight, at in zip(weights, kept, strict=True) if weight > 0]
         return Blend(

@@ -8,10 +8,10 @@ from graphval.base.arrays import Floats, Ints
 from graphval.base.compiled import kernel
 from graphval.base.memory import require_memory
 from graphval.base.progress import stage
+from graphval.classifiers.counting import position
 from graphval.classifiers.estimators import quick_logistic
 from graphval.classifiers.features import OWN_ATTRIBUTES
 from graphval.classifiers.learner import Learner, LearnerModel
-from graphval.classifiers.neighbours import position
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
 from graphval.classifiers.reach import reachable

@@ -6,6 +6,7 @@ from graphval.classifiers import estimators
 from graphval.classifiers.bp import BeliefPropagation
 from graphval.classifiers.features import OWN_ATTRIBUTES, FeatureSettings
 from graphval.classifiers.learner import Learner
+from graphval.classifiers.neighbours import LinkedNeighbours
 from graphval.classifiers.protocol import Classifier
 from graphval.classifiers.smooth import Smooth
 from graphval.classifiers.wvrn import Wvrn
@@ -20,6 +21,7 @@ _MAX_WORK_IN_FOLDS = 100_000_000
 _MAX_CLASSES_TO_LEARN = 50  # a learner has a coefficient for each pair of classes
 _MAX_CLASSES_TO_BOOST = 10
 _FEW_PER_CLASS = 500  # examples; boosting on fewer is noisy
+_MAX_COEFFICIENTS_FOR_NEWTON = 400  # it takes few steps, each of which costs their square
 _MAX_AGGREGATES = 10_000_000
 _MIN_EXAMPLES_FOR_FOREST = 600
 _MAX_NODES_FOR_FOREST = 150_000
@@ -33,15 +35,16 @@ def candidates(view: View, examples: int, max_iterations: int, boosted: bool) ->
     found: list[Classifier] = [wvrn] if linked else []
     if linked and _work(view) * max(1, classes / 10) <= _MAX_WORK_TO_ITERATE:
         found.append(BeliefPropagation(max_iterations=max_iterations))
-    if linked and view.attributes and _work(view) <= _MAX_WORK_TO_ITERATE:
+    if linked and view.attributes and not is_large(view):
         found.append(Smooth(max_iterations=max_iterations))
     learns = classes <= _MAX_CLASSES_TO_LEARN
-    if view.attributes and (not linked or not learns or _work(view) <= _MAX_WORK_TO_ITERATE):
+    if view.attributes and (not linked or not learns or not is_large(view)):
         found.append(Learner("attributes", estimators.quick_logistic(5.0, examples), OWN_ATTRIBUTES, max_examples=most))
     if linked and learns:
-        found.append(
-            Learner("logistic", estimators.quick_logistic(1.0, min(examples, most)), _features(view), max_examples=most)
-        )
+        logistic = estimators.quick_logistic(1.0, min(examples, most))
+        if boosted and is_large(view) and _coefficients(view) <= _MAX_COEFFICIENTS_FOR_NEWTON:
+            logistic.set_params(solver="newton-cholesky")
+        found.append(Learner("logistic", logistic, _features(view), max_examples=most))
     if learns and examples >= _MIN_EXAMPLES_FOR_FOREST and len(view) <= _MAX_NODES_FOR_FOREST:
         boosts = boosted and classes <= _MAX_CLASSES_TO_BOOST
         found.append(_boosted(view, examples, most // 3) if boosts else _forest(view, most // 3))
@@ -50,8 +53,12 @@ def candidates(view: View, examples: int, max_iterations: int, boosted: bool) ->
 
 def folds_to_run(view: View, examples: int) -> int:
     """How many of the `FOLDS` are hidden in turn."""
-    enough = _ENOUGH_TESTED if _work(view) <= _MAX_WORK_TO_ITERATE else _ENOUGH_TESTED_IF_LARGE
+    enough = _ENOUGH_TESTED_IF_LARGE if is_large(view) else _ENOUGH_TESTED
     return max(1, min(FOLDS, FOLDS * enough // examples, _MAX_WORK_IN_FOLDS // _work(view)))
+
+
+def is_large(view: View) -> bool:
+    return _work(view) > _MAX_WORK_TO_ITERATE
 
 
 def _forest(view: View, most: int) -> Learner:
@@ -64,7 +71,7 @@ def _boosted(view: View, examples: int, most: int) -> Learner:
     name, estimator = "boosted", estimators.boosted()
     if len(view.classes) > 2:
         estimator.set_params(max_iter=40, max_leaf_nodes=8, l2_regularization=5)
-    if examples < _FEW_PER_CLASS * len(view.classes) and _work(view) <= _MAX_WORK_TO_ITERATE:
+    if examples < _FEW_PER_CLASS * len(view.classes) and not is_large(view):
         name, estimator = "boosted-extra", estimators.with_extra_trees(estimator)
     return Learner(name, estimator, replace(_features(view), extremes=True, by_kind=True), max_examples=most)
 
@@ -72,6 +79,13 @@ def _boosted(view: View, examples: int, most: int) -> Learner:
 def _work(view: View) -> int:
     """The additions in one pass over the links."""
     return int(view.links.matrix.nnz + len(view)) * len(view.classes)
+
+
+def _coefficients(view: View) -> int:
+    """About as many as the logistic regression has."""
+    own = sum(len(each.names) or each.values.size // len(view) for each in view.attributes.values())
+    channels = len(_features(view).channels(LinkedNeighbours(view.links)))
+    return int(2 * own + 6 * channels * len(view.classes)) * len(view.classes)
 
 
 def _features(view: View) -> FeatureSettings:

@@ -5,18 +5,15 @@ the inference none, ica or gibbs reads links through nothing else: pass an imple
 `Learner.fit` and to its model's `infer`, with a view that has the nodes and no links.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from graphval.base.arrays import Floats, Ints, Sparse
-from graphval.base.compiled import in_threads, kernel
+from graphval.classifiers.counting import add_up, one_hop, tell, two_hops
 from graphval.network.links import Links
-
-_CELLS_PER_BLOCK = 400_000
 
 
 class Channel(NamedTuple):
@@ -79,13 +76,17 @@ class LinkedNeighbours:
         shape = (self.links.size, len(channels) * hops, classes)
         counts, sums = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         for column, channel in enumerate(channels if hops else ()):
-            _add_up(self._matrix(channel), beliefs, _one_hop, counts[:, column], sums[:, column])
+            matrix = self._matrix(channel)
+            if codes.ndim == 1 and channel.direction == "undirected":  # reads only the links of nodes with a class
+                tell(matrix.indptr, matrix.indices, matrix.data, codes, counts[:, column], sums[:, column])
+            else:
+                add_up(matrix, beliefs, one_hop, counts[:, column], sums[:, column])
         if hops == 2:
             onward = self._matrix(channels[0])
             near = np.column_stack([counts[:, 0], np.diff(onward.indptr).astype(np.float32)])
             back = (beliefs, onward.indptr, onward.indices, channels[0].direction == "undirected")
             for column, channel in enumerate(channels, len(channels)):
-                _add_up(self._matrix(channel), near, _two_hops, counts[:, column], sums[:, column], *back)
+                add_up(self._matrix(channel), near, two_hops, counts[:, column], sums[:, column], *back)
         return Aggregates(counts, sums)
 
     def _matrix(self, channel: Channel) -> Sparse:
@@ -100,69 +101,3 @@ def as_beliefs(codes: Ints | Floats, classes: int) -> Floats:
     if codes.ndim == 1:
         return np.eye(classes + 1, classes, dtype=np.float32).take(np.asarray(codes, dtype=np.intp), axis=0)
     return np.asarray(np.rint(codes * 1024, dtype=np.float32) / np.float32(1024))
-
-
-@kernel
-def position(starts: Ints, neighbours: Ints, row: int, node: int) -> int:
-    """Where `node` is among the neighbours of `row`, or -1."""
-    at = starts[row] + np.searchsorted(neighbours[starts[row] : starts[row + 1]], node)
-    return int(at) if at < starts[row + 1] and neighbours[at] == node else -1
-
-
-def _add_up(matrix: Sparse, values: Floats, adder: Callable[..., None], *arguments: Any) -> None:
-    """Run `adder` over blocks of nodes. Fetching their neighbours' values first lets the cache misses overlap."""
-    starts = matrix.indptr
-    marks = np.arange(0, matrix.nnz, _CELLS_PER_BLOCK // values.shape[1])
-    cuts = np.unique(np.r_[np.searchsorted(starts, marks), matrix.shape[0]])
-
-    def add(block: tuple[int, int]) -> None:
-        links = slice(starts[block[0]], starts[block[1]])
-        fetched = np.take(values, matrix.indices[links], axis=0)
-        adder(*block, starts, matrix.indices[links], matrix.data[links], fetched, *arguments)
-
-    in_threads(add, pairwise(cuts.tolist()))
-
-
-@kernel
-def _one_hop(
-    first: int, last: int, starts: Ints, neighbours: Ints, weights: Floats, theirs: Floats, counts: Floats, sums: Floats
-) -> None:
-    for node in range(first, last):
-        for c in range(counts.shape[1]):
-            count = total = 0.0
-            for at in range(starts[node] - starts[first], starts[node + 1] - starts[first]):
-                count += theirs[at, c]
-                total += theirs[at, c] * weights[at]
-            counts[node, c], sums[node, c] = count, total
-
-
-@kernel
-def _two_hops(
-    first: int,
-    last: int,
-    starts: Ints,
-    neighbours: Ints,
-    weights: Floats,
-    theirs: Floats,  # each neighbour's class counts, and then its degree
-    counts: Floats,
-    sums: Floats,
-    beliefs: Floats,
-    onward_starts: Ints,
-    onward_neighbours: Ints,
-    mutual: bool,
-) -> None:
-    """Count paths of two links. In the sums, a first link's weight is spread over the paths that continue it."""
-    returns, spread = np.ones(len(weights), np.float32), np.empty(len(weights))
-    for node in range(first, last):
-        links = range(starts[node] - starts[first], starts[node + 1] - starts[first])
-        for at in links:
-            if not mutual and position(onward_starts, onward_neighbours, neighbours[at], node) < 0:
-                returns[at] = 0
-            spread[at] = weights[at] / max(theirs[at, -1] - returns[at], 1)
-        for c in range(counts.shape[1]):
-            count = total = 0.0
-            for at in links:
-                others = theirs[at, c] - returns[at] * beliefs[node, c]
-                count += others
-                total += others * spread[at]
-            counts[node, c], sums[node, c] = count, total

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.progress import stage
-from graphval.classifiers.blend import evidence, fit_weights
+from graphval.classifiers.blend import evidence, fit_weights, scores
 from graphval.classifiers.candidates import FOLDS, folds_to_run
 from graphval.classifiers.folds import deal
 from graphval.classifiers.learner import Learner, Trials
@@ -16,6 +17,7 @@ from graphval.classifiers.reach import reachable
 from graphval.network.snapshot import View
 
 _MIN_WEIGHT = 0.05
+_SLIGHT_LOSS, _SLIGHT_SHARE = 0.004, 0.02  # of the mean log loss
 _ENOUGH_TO_DROP = 250  # tested examples outside their most common class
 
 
@@ -36,6 +38,21 @@ class Trial:
         informative = self.evidences[self.finished][:, self.reached].any(axis=(1, 2))
         return np.asarray(self.finished[(weights >= _MIN_WEIGHT) & informative])
 
+    def needed(self, prior: PriorModel) -> Ints:
+        """The useful candidates, less those that the others can all but replace."""
+        kept = self.useful(prior)
+        best = self._loss(kept, prior)
+        while len(kept) > 1:
+            losses = [self._loss(np.delete(kept, at), prior) for at in range(len(kept))]
+            if min(losses) - best > min(_SLIGHT_LOSS, _SLIGHT_SHARE * best):
+                break
+            kept = np.delete(kept, np.argmin(losses))
+        return kept
+
+    def _loss(self, among: Ints, prior: PriorModel) -> float:
+        logs = special.log_softmax(scores(self.evidences[among], *self.weights(among, prior), prior.shares), axis=1)
+        return float(-logs[np.arange(len(logs)), self.codes].mean())
+
 
 def cross_validate(tried: list[Classifier], view: View, train: Ints, seed: int, hurried: bool) -> Trial:
     """If `hurried`, a candidate that has earned no weight on enough examples is spared the remaining folds."""
@@ -43,7 +60,7 @@ def cross_validate(tried: list[Classifier], view: View, train: Ints, seed: int, 
     parts = []
     running: Ints = np.arange(len(tried))
     with stage("Comparing classifiers", rounds) as advance:
-        predictors = [_trials(candidate, view, seed) for candidate in tried]
+        predictors = [trials_of(candidate, view, seed) for candidate in tried]
         for fold in range(rounds):
             hidden, others = train[folds == fold], train[folds != fold]
             rest = view.hiding(hidden)
@@ -59,13 +76,13 @@ def cross_validate(tried: list[Classifier], view: View, train: Ints, seed: int, 
             by_fold = list(zip(*parts, strict=True))
             trial = Trial(np.hstack(by_fold[0]), np.hstack(by_fold[1]), np.hstack(by_fold[2]), running)
             counts = np.bincount(trial.codes[trial.reached], minlength=1)
-            if hurried and counts.sum() - counts.max() >= _ENOUGH_TO_DROP and len(running):
+            if hurried and fold + 1 < rounds and counts.sum() - counts.max() >= _ENOUGH_TO_DROP and len(running):
                 running = trial.useful(prior)
             advance(1)
     return trial
 
 
-def _trials(candidate: Classifier, view: View, seed: int) -> Trials:
+def trials_of(candidate: Classifier, view: View, seed: int) -> Trials:
     if isinstance(candidate, Learner):
         return candidate.trials(view, seed)
 

@@ -1,5 +1,6 @@
 """What the classifiers achieve: on planted networks, and in quick versions of the tables for real ones."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 import graphval as gv
+from graphval.classifiers.candidates import candidates
 from graphval.classifiers.protocol import fit_and_predict
 from graphval.classifiers.registry import resolve
 from simulations import accuracy
@@ -68,6 +70,32 @@ def test_auto_ranks_a_rare_class_on_any_number_of_threads():
             scores.append(accuracy.predictions("auto", truth, shown).probabilities[~shown, fraud])
     assert np.array_equal(*scores)
     assert roc_auc_score(truth.codes[~shown] == fraud, scores[0]) > 0.9
+
+
+def test_auto_boosts_its_way_through_minesweeper_and_can_be_told_not_to():
+    grid = nx.to_scipy_sparse_array(nx.strong_product(nx.path_graph(36), nx.path_graph(36)))
+    rng = np.random.default_rng(0)
+    mines, shown = rng.random(36**2) < 0.2, rng.random(36**2) < 0.8
+    nodes = pd.DataFrame(
+        {"id": range(36**2), "label": mines, "near": np.where(rng.random(36**2) < 0.5, grid @ mines, -1)}
+    )
+    edges = pd.DataFrame(np.argwhere(np.triu(grid.toarray())), columns=["source", "target"])
+    truth = gv.Network.from_frames(nodes, edges, target="label", features="near")
+    result = gv.classify(showing(truth, shown))
+    assert "boosted" in result.model.split(",")[0]
+    assert roc_auc_score(mines[~shown], result._prediction.probabilities[~shown, 1]) > 0.96
+    assert [each.name for each in candidates(truth.view(), 1000, 100, boosted=False)][-1] == "rrf"
+
+
+@pytest.mark.parametrize("name", ["logistic", "smooth", "bayes", "boosted"])
+@pytest.mark.parametrize("share", [0.05, 0.9])
+def test_the_largest_numbers_leave_the_other_features_usable(name, share):
+    nodes, edges = planted_frames(200, homophily=0.95)
+    nodes["huge"] = np.random.default_rng(0).choice([1e308, -1e308, 1], 200, p=[0.8 * share, 0.2 * share, 1 - share])
+    truth = gv.Network.from_frames(nodes, edges, target="label", features=["x", "huge"])
+    classifier = resolve(name, parameters={"max_iter": 20} if name == "boosted" else {})
+    with np.errstate(over="raise", invalid="raise"):
+        assert accuracy.accuracy(classifier, truth, [np.arange(200) < 120]) > 0.8
 
 
 def test_auto_keeps_up_with_its_rivals_on_links_alone():

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import graphval as gv
+from graphval.classifiers.candidates import candidates
 from graphval.classifiers.prior import Prior
 from graphval.classifiers.registry import NAMES, resolve, without_inference
 from graphval.classifiers.wvrn import Wvrn
@@ -26,14 +27,19 @@ def network():
     return showing(planted_network(features="x", shares=[0.85, 0.15]), np.arange(300) < 120)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("boosted-")])
+@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("boosted")])
 def test_every_built_in_keeps_the_contract(name):
     parameters = {"n_estimators": 2} if name.startswith("rrf") else {}
-    if name.startswith("boosted"):
-        parameters = {"max_iter": 1, "min_samples_leaf": 5, "max_leaf_nodes": 3}
     if "-" in name:
         parameters |= {"max_iterations": 2, "folds": 2}
     gv.check_classifier(name, parameters=parameters)
+
+
+def test_boosting_as_auto_uses_it_keeps_the_contract():
+    """The contract's networks are too small for `auto` to try it."""
+    trees = candidates(planted_network(classes=("a", "b", "c")).view(), 600, 100, boosted=True)[-1]
+    trees.estimator.set_params(given__max_iter=1, given__min_samples_leaf=5, extra__n_estimators=1)
+    gv.check_classifier(trees)
 
 
 @pytest.mark.parametrize("estimator", [RidgeClassifier(), make_pipeline(StandardScaler(), GaussianNB())])

@@ -10,16 +10,18 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import graphval as gv
-from graphval.classifiers import neighbours
+from graphval.classifiers import counting
 from graphval.classifiers.bp import BeliefModel, BeliefPropagation
 from graphval.classifiers.encoding import Encoding
 from graphval.classifiers.features import FeatureSettings
-from graphval.classifiers.neighbours import Aggregates, LinkedNeighbours
+from graphval.classifiers.neighbours import Aggregates, LinkedNeighbours, as_beliefs
 from graphval.classifiers.prior import PriorModel
 from graphval.classifiers.reach import reachable
 from graphval.classifiers.registry import resolve
+from graphval.classifiers.surroundings import counts_by_kind, extremes
+from graphval.classifiers.trial import trials_of
 from graphval.network.links import Links
-from simulations.networks import planted_network
+from simulations.networks import planted_frames, planted_network
 
 SIZE = 9
 quickly = settings(max_examples=25, deadline=None, derandomize=True)
@@ -100,7 +102,7 @@ def test_aggregates_count_the_paths_that_do_not_return(view):
     plain = DenseNeighbours(view.links)
     channels = FeatureSettings().channels(plain)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(neighbours, "_CELLS_PER_BLOCK", 20)
+        patch.setattr(counting, "_CELLS_PER_BLOCK", 20)
         fast = LinkedNeighbours(view.links).aggregate(channels, view.codes, 2, hops=2)
     near, onward = plain.aggregate(channels, view.codes, 2), plain.weights(channels[0]) > 0
     counts, sums = np.zeros((2, SIZE, len(channels), 2))
@@ -115,6 +117,38 @@ def test_aggregates_count_the_paths_that_do_not_return(view):
     assert fast.sums == pytest.approx(np.hstack([near.sums, sums]), rel=1e-6)
 
 
+@quickly
+@given(views())
+def test_extremes_and_counts_by_kind(view):
+    rng, linked = np.random.default_rng(0), view.links.matrix.toarray() > 0
+    values, kinds = rng.normal(size=(SIZE, 2)).astype(np.float32), rng.random((SIZE, 3)) < 0.5
+    least, greatest = extremes(view.links.matrix, values)
+    most = counts_by_kind(view.links.transposed, kinds, as_beliefs(view.codes, 2))
+    for node in range(SIZE):
+        around = values[linked[node]] if linked[node].any() else np.zeros((1, 2))
+        assert np.array_equal([least[node], greatest[node]], [around.min(axis=0), around.max(axis=0)])
+        for kind, code in itertools.product(range(3), range(2)):
+            others = (view.codes == code) & (np.arange(SIZE) != node)
+            counts = linked[others][:, linked[node] & kinds[:, kind]].sum(axis=0)
+            assert most[node, kind, code] == counts.max(initial=0)
+
+
+def test_counts_by_kind_pass_over_hubs():
+    for leaves, expected in ((20, 19), (21, 0)):
+        star = Links.build(22, {"P": (np.zeros(leaves, int), np.arange(1, leaves + 1), None)})
+        assert counts_by_kind(star.transposed, np.ones((22, 1), bool), np.ones((22, 1), np.float32))[1] == expected
+
+
+@pytest.mark.parametrize("name", ["logistic", "boosted", "smooth"])
+def test_autos_trial_of_a_candidate_is_its_fit_and_inference(name):
+    view, tested = planted_network(150, features="x").view(np.arange(150) < 100), np.arange(80, 100)
+    candidate = resolve(name, parameters={"max_iter": 3} if name == "boosted" else {})
+    probabilities, reached = trials_of(candidate, view, 0)(view.hiding(tested), np.arange(80), tested)
+    inference = infer(candidate, view.hiding(tested))
+    assert probabilities == pytest.approx(inference.probabilities[tested], abs=1e-6)
+    assert np.array_equal(reached, inference.reached[tested])
+
+
 @pytest.mark.parametrize("name", ["logistic-ica", "tree-gibbs"])
 def test_a_learner_needs_no_links_beyond_the_seam(name):
     view = planted_network(120, features="x").view(np.arange(120) < 40)
@@ -124,9 +158,12 @@ def test_a_learner_needs_no_links_beyond_the_seam(name):
     assert np.array_equal(through_seam.probabilities, infer(learner, view).probabilities)
 
 
-@pytest.mark.parametrize("name", ["logistic-ica", "tree-relaxation", "logistic-gibbs"])
+@pytest.mark.parametrize("name", ["logistic-ica", "tree-relaxation", "logistic-gibbs", "boosted-relaxation"])
 def test_an_examples_own_class_never_comes_back_to_it(name):
-    view, learner, examples = planted_network(80, features="x").view(np.arange(80) < 25), resolve(name), np.arange(25)
+    nodes, edges = planted_frames(80)
+    network = gv.Network.from_frames(nodes.assign(kind=nodes["id"] % 3), edges, target="label", features=["x", "kind"])
+    view, examples = network.view(np.arange(80) < 25), np.arange(25)
+    learner = resolve(name, parameters={"max_iter": 2, "min_samples_leaf": 3} if "boosted" in name else {})
 
     def rows(view):
         _, features = learner._features(view, None)
