@@ -34,7 +34,7 @@ def add_up(matrix: Sparse, values: Floats, adder: Callable[..., None], *argument
 
 
 @kernel
-def tell(starts: Ints, neighbours: Ints, weights: Floats, codes: Ints, counts: Floats, sums: Floats) -> None:
+def tell(starts: Ints, neighbours: Ints, weights: Floats, codes: Ints | Floats, counts: Floats, sums: Floats) -> None:
     """`one_hop` for mutual links and hard classes, from the other end."""
     totals = np.zeros(len(codes))
     for c in range(counts.shape[1]):
