@@ -157,7 +157,7 @@ class StandingAudit(Audit):
             "guaranteed": objection is None,
             "estimated_error_rate": self._estimate(statements[0]),
             "outlook": wording.outlook(progress),
-            "warnings": self._warnings() + [wording.few_misses(progress)] * bool(too_few),
+            "warnings": self._warnings() + ([wording.few_misses(progress)] if too_few else []),
         }
 
     def _stepped(self, step_id: str, held: Held, changes: Changes, places: Ints, rates: Floats, is_pass: bool) -> Self:
