@@ -16,6 +16,6 @@ RETURN collect(offset + id(m)) AS links
 {% if time %}
      , collect(coalesce(m.{{ time }}, NaN)) AS far_times
 {% endif %}
-{% if property %}
-     , collect(coalesce({% if label %}m{% else %}r{% endif %}.{{ property }}, NaN)) AS values
+{% if values %}
+     , collect(coalesce({% if label %}m{% else %}r{% endif %}[$property], NaN)) AS values
 {% endif %}

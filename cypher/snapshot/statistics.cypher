@@ -5,7 +5,7 @@ UNWIND range(0, size($ids) - 1) AS place
 WITH place, $ids[place] AS source
 MATCH (n){% if direction == "in" %}<{% endif %}-[r:{{ type }}]-{% if direction == "out" %}>{% endif %}(m{% if label %}:{{ label }}{% endif %})
 WHERE id(n) = source
-WITH place, {% if label %}m{% else %}r{% endif %}.{{ property }} AS value
+WITH place, {% if label %}m{% else %}r{% endif %}[$property] AS value
 WHERE value IS NOT NULL AND NOT coalesce(isNaN(CASE WHEN value IS :: FLOAT THEN value END), false)
 WITH place, value, CASE
   WHEN value IS :: INTEGER | FLOAT THEN ['number', toFloat(value) + 0.0]

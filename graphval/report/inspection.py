@@ -4,30 +4,34 @@ from graphval.report import wording
 from graphval.report.terminal import say, show_pairs, show_table, show_warnings
 from graphval.report.wording import Facts
 
+_MOST_FEATURES = 12
+
 
 def show_survey(facts: Facts) -> None:
     if not facts["node_labels"]:
         say("The database is empty. Fill it with `graphval load`, or try `graphval demo`.")
         return
-    say(f"Relationship types: {', '.join(facts['relationships']) or '(none)'}")
     rows = [
         {
             "node_label": row["node_label"],
             "nodes": row["nodes"],
             "likely_keys": ", ".join(row["keys"][:3]),
-            "likely_targets": ", ".join(map(_target, row["targets"][:4])),
+            "could_be_predicted": ", ".join(map(_target, row["targets"][:4])),
         }
         for row in facts["node_labels"]
     ]
     show_table(rows, most=100)
-    say(facts["next"] and f"\nNext: {facts['next']}", "bold")
+    show_table([row | {"properties": ", ".join(row["properties"])} for row in facts["joins"]], most=100)
+    if not facts["next"]:
+        say("\nNo property's name says that it is the class, and only you know what is to be predicted.")
+    say(f"\nNext: {facts['next'] or 'graphval inspect --node-label LABEL --target PROPERTY --key KEY'}", "bold")
 
 
 def show_inspection(facts: Facts) -> None:
     say("{nodes:,} nodes and {links:,} links; {labelled:,} labelled and {working:,} working.".format_map(facts), "bold")
     for problem in facts["problems"]:
         say(f"Problem: {problem}", "red")
-    hubs = ", ".join(f"{hub['key']} ({hub['neighbours']:,})" for hub in facts["hubs"])
+    hubs = ", ".join(f"{hub['key']} ({hub['neighbours']:,})" for hub in facts["hubs"] if hub["neighbours"]) or None
     check = facts["check"]
     verdict = wording.check_summary({"check": check, "detail": facts})
     show_pairs(
@@ -36,15 +40,36 @@ def show_inspection(facts: Facts) -> None:
             ("Neighbours", f"median {facts['median_neighbours']:g}; {facts['isolated']:,} nodes have none"),
             ("Hubs", hubs),
             ("Unreachable", f"{facts['unreachable']:,} working nodes have no path from a labelled one"),
-            ("Features", ", ".join(f"{row['feature']} ({row['kind']})" for row in facts["features"]) or None),
+            ("Features", _features(facts["features"])),
             ("Check", f"{verdict} {wording.standout(check)}" if check["objects"] else verdict),
             ("Audit", facts["audit_id"]),
         ]
     )
     for table in ("classes", "cohorts", "relationships"):
         show_table(facts[table])
+    _show_proposal(facts)
     show_warnings(facts["warnings"])
+    say(facts["advice"] and f"\n{facts['advice']}")
     say(f"\nNext{', once that is mended' if facts['problems'] and facts['working'] else ''}: {facts['next']}", "bold")
+
+
+def _show_proposal(facts: Facts) -> None:
+    if facts["other_links"] or facts["other_aggregates"]:
+        say("\nThe task could also use these.", "bold")
+    figures = ("pairs", "nodes_linked", "homophily", "beyond_chance", "proposed")
+    show_table(
+        [{"links": f"{row['option']} {row['value']}"} | {n: row[n] for n in figures} for row in facts["other_links"]]
+    )
+    show_table(facts["other_aggregates"])
+    if "saved" in facts:
+        say(f"\nSaved the task, with what is proposed, in {facts['saved']}.")
+    elif any(row["proposed"] for row in (*facts["other_links"], *facts["other_aggregates"])):
+        say("\nAdd --out task.toml to save the task with what is proposed, and then give --config task.toml.")
+
+
+def _features(rows: list[Facts]) -> str | None:
+    named = ", ".join(f"{row['feature']} ({row['kind']})" for row in rows[:_MOST_FEATURES])
+    return named + (f" and {len(rows) - _MOST_FEATURES:,} more" if len(rows) > _MOST_FEATURES else "") or None
 
 
 def _target(target: Facts) -> str:

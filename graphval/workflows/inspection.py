@@ -1,29 +1,37 @@
 """What a task's network is like, what would go wrong with it, and what to run next."""
 
 import shlex
+from collections.abc import Iterator
 from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
 
-from graphval.base.errors import InputError
+from graphval.base.errors import InputError, some
+from graphval.base.options import flag_of
 from graphval.bounds.assumption.check import check_assumption
 from graphval.classifiers.reach import reachable
+from graphval.network.classes import as_text
 from graphval.network.snapshot import Network
 from graphval.network.task import Task
+from graphval.network.task_file import given_options
 from graphval.predict.classify import require_something_to_predict
 from graphval.store.connection import Connection
 from graphval.store.read.snapshot import snapshot
 from graphval.workflows.audit_store import current_audit
+from graphval.workflows.proposal import propose
+from graphval.workflows.signals import GIVES_AWAY, Separation, has_one_class, likeness, sides
 
 _HUBS_NAMED = 5
+_AUDIT = "graphval audit start --run latest --size 400 --out sheet.csv"
 
 
 def inspect_task(connection: Connection, task: Task, seed: int) -> dict[str, Any]:
     problems: list[str] = []
     network = snapshot(connection, task, problems=problems)
     try:
-        require_something_to_predict(network)
+        if not (has_one_class(network) and network.working.any()):
+            require_something_to_predict(network)
     except InputError as error:
         problems.append(str(error))
     known, working, degrees = network.known, network.working, network.links.degrees
@@ -31,16 +39,14 @@ def inspect_task(connection: Connection, task: Task, seed: int) -> dict[str, Any
     shares = counts / max(counts.sum(), 1)
     check = check_assumption(network, seed)
     audit = current_audit(connection, task)
-    following = [_command("validate", task) + " --write"]
-    if problems:
-        following = [_command("inspect", task)]
-        if known.any() and not working.any():
-            following = [_command("evaluate", task)]
-    elif check.objects and audit is None:
-        following = [
-            _command("classify", task) + " --write",
-            "graphval audit draw --run latest --size 400 --out sheet.csv",
-        ]
+    codes = sides(network)
+    separation = Separation(codes, seed)
+    features = [
+        {"feature": name, "kind": attribute.kind, "separation": separation(attribute)}
+        for name, attribute in network.attributes.items()
+    ]
+    proposal = propose(connection, task, network, separation)
+    advice, following = _next(network, task, proposal.task, bool(problems), check.objects and audit is None)
     return {
         "nodes": len(network),
         "links": network.links.count,
@@ -54,42 +60,68 @@ def inspect_task(connection: Connection, task: Task, seed: int) -> dict[str, Any
             for value, count, share in zip(network.classes, counts, shares, strict=True)
         ],
         "cohorts": network.design.cohort_counts(labelled=network.labelled, working=working),
-        "relationships": [_homophily(network, name, float(shares @ shares)) for name in network.links.by_type],
+        "relationships": [{"type": name} | likeness(links, codes) for name, links in network.links.by_type.items()],
         "hubs": [
             {"key": network.keys[[node]].tolist()[0], "neighbours": int(degrees[node])}
             for node in np.argsort(-degrees, kind="stable")[:_HUBS_NAMED]
         ],
         "median_neighbours": float(np.median(degrees)) if len(degrees) else 0.0,
-        "features": [{"feature": name, "kind": attribute.kind} for name, attribute in network.attributes.items()],
+        "features": features,
+        "other_links": proposal.links,
+        "other_aggregates": proposal.aggregates,
+        "proposal": given_options(proposal.task),
         "check": asdict(check),
         "audit_id": audit and audit.audit_id,
         "problems": problems,
-        "warnings": list(network.notes),
+        "warnings": [*_warnings(network, features), *proposal.warnings],
         "fingerprint": network.fingerprint,
-        "next": " && ".join(following),
+        "advice": advice,
+        "next": following,
     }
 
 
-def _homophily(network: Network, name: str, by_chance: float) -> dict[str, Any]:
-    pairs = network.links.by_type[name].tocoo()
-    source, target = network.codes[pairs.row], network.codes[pairs.col]
-    both = (source >= 0) & (target >= 0)
-    return {
-        "type": name,
-        "pairs": int(pairs.nnz),
-        "both_labelled": int(both.sum()),
-        "homophily": float((source == target)[both].mean()) if both.any() else None,
-        "by_chance": by_chance,
-    }
+def _warnings(network: Network, features: list[dict[str, Any]]) -> Iterator[str]:
+    yield from network.notes
+    if not network.links.count:
+        left = (
+            "only its features can tell nodes apart" if features else "with no features either, nothing can be learnt"
+        )
+        yield f"The task has no links, so {left}. Nodes that are joined through others need --path or --via."
+    if telling := [row["feature"] for row in features if (row["separation"] or 0) >= GIVES_AWAY]:
+        yield (
+            f"{some(telling)} gives the class away{', each' * (len(telling) > 1)} on its own. If it is recorded with "
+            "the class or because of it, the unlabelled nodes will not have it right: leave it out."
+        )
+
+
+def _next(network: Network, task: Task, proposed: Task, problems: bool, objects: bool) -> tuple[str | None, str]:
+    """Advice, and the command to run next."""
+    if problems:
+        return None, _command("evaluate" if network.known.any() and not network.working.any() else "inspect", task)
+    advice, following = [], _command("validate", task) + " --write"
+    if has_one_class(network):
+        positive = as_text(network.classes[network.codes.max()])
+        options = shlex.join(["--positives-only", "--positive", positive])
+        advice.append(
+            f"Only `{positive}` is recorded, so the figures above set those nodes against all the others. Rank the "
+            f"others with {options}; an audit then gives the guarantee."
+        )
+        following = f"{_command('classify', task)} {options} --write && {_AUDIT}"
+    elif objects:
+        following = f"{_command('classify', task)} --write && {_AUDIT}"
+    else:
+        advice.append(
+            "Tell `validate` how the labelled nodes were picked. Add --labels random if they were drawn at random, or "
+            "--labels chosen if people or rules picked them: a guarantee then takes an audit."
+        )
+    if not network.links.count and (proposed.path, proposed.via) != (task.path, task.via):
+        following = _command("inspect", proposed)
+    return " ".join(advice) or None, following
 
 
 def _command(name: str, task: Task) -> str:
-    words = ["graphval", name]
-    for field in fields(task):
-        value = getattr(task, field.name)
-        option = "--class" if field.name == "classes" else "--" + field.name.replace("_", "-")
-        if value is True:
-            words.append(option)
-        elif value != field.default:
-            words += [word for each in (value if isinstance(value, tuple) else [value]) for word in (option, str(each))]
+    words, flags = ["graphval", name], {each.name: flag_of(each) for each in fields(task)}
+    for option, value in given_options(task).items():
+        for each in value if isinstance(value, list) else [value]:
+            words += [flags[option]] if value is True else [flags[option], as_text(each)]
     return shlex.join(words)

@@ -1,5 +1,6 @@
-"""What a database holds: its node labels, with the likely keys and targets of each."""
+"""What a database holds: its node labels, the likely keys and the possible targets of each, and what joins them."""
 
+import re
 import shlex
 from typing import Any
 
@@ -7,23 +8,37 @@ import pandas as pd
 
 from graphval.network.task import WRITTEN_PREFIX
 from graphval.store.connection import Connection
-from graphval.store.names import read_names
 from graphval.store.queries import query
 from graphval.store.read.nodes import count_nodes
+from graphval.store.read.schema import Schema
 
 _SAMPLE = 20_000
 _MOST_LIKELY_CLASSES = 50
+_CLASS_NAMES = re.compile(r"(is_?)?(label|class|target|topic|verdict|spam|banned)|(.*_|is)?fraud(ulent|ster)?(_?flag)?")
+
+
+def names_a_class(name: str) -> bool:
+    return bool(_CLASS_NAMES.fullmatch(name.lower()))
 
 
 def survey(connection: Connection) -> dict[str, Any]:
-    names = read_names(connection)
+    schema = Schema(connection)
+    names = schema.names
     labels = sorted((_label(connection, label) for label in names.users_labels), key=lambda row: -row["nodes"])
-    best = next((row for row in labels if row["keys"] and row["targets"]), None)
-    following = None
-    if best is not None:
-        options = ["--node-label", best["node_label"], "--target", best["targets"][0]["name"], "--key", best["keys"][0]]
-        following = shlex.join(["graphval", "inspect", *options])
-    return {"node_labels": labels, "relationships": sorted(names.types), "next": following}
+    return {"node_labels": labels, "relationships": sorted(names.types), "joins": schema.joins(), "next": _next(labels)}
+
+
+def _next(labels: list[dict[str, Any]]) -> str | None:
+    """Few values and some gaps do not make a property the thing to predict. Only a name that says so is taken."""
+    named = [
+        (row, target) for row in labels if row["keys"] for target in row["targets"] if names_a_class(target["name"])
+    ]
+    named = [(row, target) for row, target in named if target["labelled_share"] < 1] or named
+    if not named:
+        return None
+    row, target = named[0]
+    options = ["--node-label", row["node_label"], "--target", target["name"], "--key", row["keys"][0]]
+    return shlex.join(["graphval", "inspect", *options])
 
 
 def _label(connection: Connection, label: str) -> dict[str, Any]:
@@ -34,12 +49,15 @@ def _label(connection: Connection, label: str) -> dict[str, Any]:
     targets = [
         {"name": name, "classes": int(distinct[name]), "labelled_share": float(filled[name])}
         for name in table
-        if 2 <= distinct[name] <= min(_MOST_LIKELY_CLASSES, table[name].count() - 1)
+        # One value with gaps is how it looks when only the positives were recorded.
+        if 1 + (filled[name] == 1) <= distinct[name] <= min(_MOST_LIKELY_CLASSES, table[name].count() - 1)
     ]
     return {
         "node_label": label,
         "nodes": count_nodes(connection, label),
         "keys": sorted((name for name in table if distinct[name] == len(table)), key=lambda name: name != "id"),
-        # A target is something to predict, so those with gaps come first.
-        "targets": sorted(targets, key=lambda target: (target["labelled_share"] == 1, target["classes"])),
+        # A target is something to predict, so after those that are called one come those with gaps.
+        "targets": sorted(
+            targets, key=lambda t: (not names_a_class(t["name"]), t["labelled_share"] == 1, t["classes"])
+        ),
     }

@@ -1,6 +1,8 @@
 import shlex
 
+from graphval.network.task_file import read_task
 from simulations.graphs import PAPER, as_json, put_papers, state
+from simulations.transactions import bank, put_as_links, turn_into_nodes
 
 
 def test_following_its_advice_leads_from_no_task_to_a_guarantee(db, cli):
@@ -8,7 +10,9 @@ def test_following_its_advice_leads_from_no_task_to_a_guarantee(db, cli):
     put_papers(db)
     command = ["graphval", "inspect"]
     for _ in range(2):
-        command = shlex.split(cli(*command[1:]).stdout.split("Next: ")[1])
+        printed = cli(*command[1:]).stdout
+        command = shlex.split(printed.split("Next: ")[1])
+    assert "--labels random" in printed and "--labels chosen" in printed
     assert command[1] == "validate" and cli(*command[1:]).stdout.startswith("At most")
 
 
@@ -29,3 +33,34 @@ def test_bad_keys_and_weights_are_listed_together(db, cli):
     problems = " ".join(as_json(cli("inspect", *PAPER[:4], "--weight", "w", "--json"))["problems"])
     assert "have no `id`" in problems and "not unique" in problems and "--default-weight" in problems
     assert state(db) == before
+
+
+def test_a_task_with_no_links_is_told_what_the_schema_offers(db, cli, tmp_path):
+    nodes, edges = bank(90, 300)
+    nodes = nodes.rename(columns={"label": "outcome"}).assign(sex=["m", "f", None] * 30)
+    fraud = nodes["outcome"] == "fraud"
+    edges["refunded"] = fraud[edges["source"]].to_numpy()
+    put_as_links(db, nodes.assign(chargebacks=fraud * nodes["balance"]), edges.drop(columns=["at", "channel"]))
+    turn_into_nodes(db)
+    db.write("MATCH (n:Account) MERGE (d:Device {id: n.id / 2}) CREATE (n)-[:USES]->(d)")
+    survey = as_json(cli("inspect", "--json"))
+    assert survey["next"] is None and {"from": "Tx", "type": "TO", "to": "Account", "properties": []} in survey["joins"]
+
+    task, file = ("--node-label", "Account", "--target", "outcome"), tmp_path / "task.toml"
+    facts = as_json(cli("inspect", *task, "--feature=chargebacks", "--feature=balance", "--out", file, "--json"))
+    path = "(:Account)-[:SENT]->(:Tx)-[:TO]->(:Account)"
+    assert [row["value"] for row in facts["other_links"]] == [path, "USES:Device"]
+    pairs = edges[edges["source"] != edges["target"]][["source", "target"]].drop_duplicates()
+    pairs = pairs.map(nodes["outcome"].get).dropna()
+    assert facts["other_links"][0]["homophily"] == (pairs["source"] == pairs["target"]).mean()
+    assert facts["other_links"][0]["beyond_chance"] > 0.3 > facts["other_links"][1]["beyond_chance"]
+    no_links, feature, aggregate = facts["warnings"]
+    assert "no links" in no_links and feature.startswith("`chargebacks` gives") and "SENT:Tx.refunded" in aggregate
+    saved = read_task(file)
+    assert (saved.path, saved.via) == ((path,), ("USES:Device",))
+    assert saved.aggregate == ("SENT:Tx.amount", "TO:Tx.amount", "TO:Tx.refunded")
+
+    db.write("MATCH (n:Account {outcome: 'legit'}) REMOVE n.outcome")
+    printed = cli(*shlex.split(facts["next"])[1:]).stdout
+    assert "no links" not in printed and "Problem" not in printed
+    assert "--positives-only --positive fraud --write && graphval audit start --run latest" in printed

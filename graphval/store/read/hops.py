@@ -30,8 +30,10 @@ def batch_size(nodes: int, links: int) -> int:
     return int(np.clip(_LINKS_PER_QUERY * nodes // max(links, 1), 100, 1 << (63 - _ID_BITS)))
 
 
-def count_type(connection: Connection, kind: str) -> int:
-    return int(connection.read(query("snapshot/count_type", type=kind))[0]["count"])
+def count_links(connection: Connection, label: str, kind: str) -> dict[str, int]:
+    """How many relationships of the type go `out` of the nodes with the label, and how many come `in`."""
+    (row,) = connection.read(query("snapshot/count_links", label=label, type=kind))
+    return {"out": row["leaving"], "in": row["arriving"]}
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,13 @@ class HopReader:
             "weight": task.weight if weighted else None,
             "link_time": task.link_time if task._dated else None,
             "time": task.time if task._dated and passing else None,
-            "property": property,
+            "values": property is not None,
         }
         text = query("snapshot/links", **step._asdict(), **names, passing=passing, loops=bool(property or not passing))
         order = ids.argsort().astype(np.int32)
 
         def read(part: slice) -> dict[str, Array]:
-            (row,) = self.connection.read(text, ids=ids[order[part]].tolist(), scale=1 << _ID_BITS)
+            (row,) = self.connection.read(text, ids=ids[order[part]].tolist(), property=property, scale=1 << _ID_BITS)
             links = np.fromiter(row["links"], np.int64, len(row["links"]))
             far = links & ((1 << _ID_BITS) - 1)
             columns = {"near": order[part][links >> _ID_BITS], "far": far if passing else place(far)}
@@ -69,8 +71,9 @@ class HopReader:
             columns |= {name: as_series(row[name]).to_numpy() for name in row.keys() - {"links", "weights"}}
             return {name: column[columns["far"] >= 0] for name, column in columns.items()}
 
-        size = batch_size(len(ids), count_type(self.connection, step.type) if expected is None else expected)
-        parts = in_batches(read, len(ids), size, f"Reading :{step.type}") or [read(slice(0))]
+        if expected is None:
+            expected = self.connection.read(query("snapshot/count_type", type=step.type))[0]["count"]
+        parts = in_batches(read, len(ids), batch_size(len(ids), expected), f"Reading :{step.type}") or [read(slice(0))]
         whole = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
         def series(column: str, name: str | None) -> Any:

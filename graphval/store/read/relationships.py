@@ -14,8 +14,7 @@ from graphval.network.task import Task
 from graphval.network.times import link_times
 from graphval.store.connection import Connection
 from graphval.store.names import Names, split_via
-from graphval.store.queries import query
-from graphval.store.read.hops import HopReader
+from graphval.store.read.hops import HopReader, count_links
 from graphval.store.read.nodes import Positions, as_series
 from graphval.store.read.user_query import read_user_query
 
@@ -24,9 +23,8 @@ def link_counts(connection: Connection, task: Task, names: Names) -> dict[str, i
     """The relationship types that may join two of the task's nodes, each with how many leave them."""
     counts = {}
     for kind in task.relationship or (() if task.link_query else names.types):
-        (row,) = connection.read(query("snapshot/count_links", label=task.node_label, type=kind))
-        if row["leaving"] and row["arriving"]:
-            counts[kind] = int(row["leaving"])
+        if all((ends := count_links(connection, task.node_label, kind)).values()):
+            counts[kind] = ends["out"]
     return counts
 
 

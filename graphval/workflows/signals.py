@@ -1,0 +1,75 @@
+"""What one kind of link, or one feature, says about the classes on its own."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.tree import DecisionTreeClassifier
+
+from graphval.base.arrays import Ints, Sparse
+from graphval.base.randomness import stream
+from graphval.network.attributes import Attribute
+from graphval.network.classes import UNKNOWN
+from graphval.network.snapshot import Network
+
+GIVES_AWAY = 0.9  # the separation from which a feature is more likely a record of the class than a cause of it
+_LEAST, _MOST = 10, 2000  # nodes of one class
+
+
+def has_one_class(network: Network) -> bool:
+    return len(np.unique(network.codes[network.known])) == 1
+
+
+def sides(network: Network) -> Ints:
+    """The class codes. Where only one class is recorded, the other nodes stand in for a second."""
+    return network.known.astype(np.int32) if has_one_class(network) else network.codes
+
+
+def likeness(links: Sparse, codes: Ints) -> dict[str, Any]:
+    """How far links join like classes. `beyond_chance` is Newman's assortativity, which a rare class does not swamp."""
+    pairs, counts = links.tocoo(), np.bincount(codes[codes != UNKNOWN])
+    both = (codes[pairs.row] != UNKNOWN) & (codes[pairs.col] != UNKNOWN)
+    source, target = codes[pairs.row[both]], codes[pairs.col[both]]
+    alike = beyond = None
+    if both.any():
+        alike = float((source == target).mean())
+        expected = float(np.square(np.bincount(np.r_[source, target]) / (2 * len(source))).sum())
+        beyond = (alike - expected) / (1 - expected) if expected < 1 else None
+    return {
+        "pairs": int(pairs.nnz),
+        "both_labelled": int(both.sum()),
+        "homophily": alike,
+        "by_chance": float(np.square(counts / max(counts.sum(), 1)).sum()),
+        "beyond_chance": beyond,
+    }
+
+
+class Separation:
+    """How well a tree on one feature tells the classes apart, on nodes that it has not seen: 0 by chance, 1 always."""
+
+    def __init__(self, codes: Ints, seed: int) -> None:
+        shuffled = stream(seed, "inspect").permutation(np.flatnonzero(codes != UNKNOWN))
+        classes = [shuffled[codes[shuffled] == code][:_MOST] for code in np.unique(codes[shuffled])]
+        self._codes, self._classes = codes, [nodes for nodes in classes if len(nodes) >= _LEAST]
+
+    def __call__(self, feature: Attribute) -> float | None:
+        if (count := len(self._classes)) < 2:
+            return None
+        train, test = (np.concatenate([nodes[half::2] for nodes in self._classes]) for half in (0, 1))
+        columns, codes = _columns(feature, np.r_[train, test]), self._codes
+        if not columns.shape[1]:
+            return 0.0
+        leaves = None if sparse.issparse(columns) else 2 * count
+        tree = DecisionTreeClassifier(max_leaf_nodes=leaves, class_weight="balanced", random_state=0)
+        right = tree.fit(columns[: len(train)], codes[train]).predict(columns[len(train) :]) == codes[test]
+        recall = np.mean([right[codes[test] == codes[nodes[0]]].mean() for nodes in self._classes])
+        return max(0.0, float((recall * count - 1) / (count - 1)))
+
+
+def _columns(feature: Attribute, nodes: Ints) -> Any:
+    values = feature.values[nodes]
+    if feature.kind == "number":  # as ranks, which float32 holds whatever the scale; gaps come last
+        return np.unique(values, return_inverse=True)[1].reshape(-1, 1)
+    if feature.kind == "category":
+        return sparse.csr_matrix((np.ones(len(nodes)), (np.arange(len(nodes)), values + 1)))
+    return sparse.csr_matrix(values) if feature.kind == "tokens" else values
