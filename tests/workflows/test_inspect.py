@@ -13,7 +13,7 @@ def test_following_its_advice_leads_from_no_task_to_a_guarantee(db, cli):
         printed = cli(*command[1:]).stdout
         command = shlex.split(printed.split("Next: ")[1])
     assert "--labels random" in printed and "--labels chosen" in printed
-    assert command[1] == "validate" and cli(*command[1:]).stdout.startswith("At most")
+    assert command[1] == "validate" and "at most" in cli(*command[1:]).stdout.splitlines()[0]
 
 
 def test_the_counts_match_the_tables(db, cli):
