@@ -9,7 +9,7 @@ from graphval.cli import audit, db, runs
 from graphval.cli.command import command
 
 # Each is the function of that name in the module of that name.
-_COMMANDS = "demo load generate inspect features validate classify evaluate compare report browse job"
+_COMMANDS = "demo load generate inspect features validate classify explain next evaluate compare report browse job"
 
 app = typer.Typer(
     help="Predict the classes of nodes in Neo4j, with a guarantee on how many predictions are wrong.",

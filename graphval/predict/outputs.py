@@ -14,6 +14,7 @@ from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import as_text, values_of
 from graphval.network.snapshot import Network
 from graphval.predict.explaining.fitted import Fitted
+from graphval.predict.explaining.queue import cases, reasons
 
 _NEIGHBOURS_NAMED = 3
 
@@ -72,6 +73,20 @@ def _evidence(run: Run) -> Array:
     return texts[network.working]
 
 
+def _explainable(run: Run) -> bool:
+    return run.flags is not None and run.fitted is not None
+
+
+def _reasons(run: Run) -> Any:
+    assert run.flags is not None and run.fitted is not None
+    return run.working(reasons(run.network, run.fitted, run.flags, run.positive))
+
+
+def _cases(run: Run) -> Any:
+    probabilities = run.prediction.probabilities[:, run.positive]
+    return run.working(cases(run.network, np.asarray(run.flags), run.positive, probabilities))
+
+
 def _listed(run: Run) -> Array:
     """Each node's set of plausible classes, as a list."""
     distinct, which = np.unique(run.working(run.sets), axis=0, return_inverse=True)
@@ -108,6 +123,8 @@ OUTPUTS = (
     ),
     Output("classes", _listed, lambda run: run.sets is not None and run.facts["guaranteed"], promise=True),
     Output("evidence", _evidence, _flagging, stored=False),
+    Output("reasons", _reasons, _explainable, stored=False),
+    Output("case", _cases, _explainable, stored=False),
     Output(
         "error_bound",
         lambda run: run.facts["max_error_rate"],

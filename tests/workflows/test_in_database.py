@@ -64,7 +64,8 @@ def assert_as_in_memory(database, task, result):
     settings = {name: value for name, value in result.settings.items() if name != "in_database"}
     expected = gv.classify(database.snapshot(task), **settings)
     pd.testing.assert_frame_equal(
-        *(run.predictions.drop(columns="evidence", errors="ignore") for run in (result, expected)), check_exact=True
+        *(run.predictions.drop(columns=["evidence", "reasons", "case"], errors="ignore") for run in (result, expected)),
+        check_exact=True,
     )
     for name in ("nodes", "links", "labelled", "working", "unreached", "converged", "classes", "flagged"):
         assert getattr(result, name) == getattr(expected, name)
