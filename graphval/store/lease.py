@@ -14,7 +14,7 @@ import neo4j
 import psutil
 
 from graphval.base.errors import DatabaseError
-from graphval.base.progress import stage
+from graphval.base.progress import log
 from graphval.store.connection import Connection, RefusedError, Row, rows
 from graphval.store.queries import query
 
@@ -128,11 +128,13 @@ class LoadLease(Lease):
         self._name = "the loading of this database"
 
     def _take(self) -> None:
-        with stage("Waiting for any other load"):
-            while True:
-                with contextlib.suppress(_HeldError):
-                    return super()._take()
-                time.sleep(0.2)
+        with contextlib.suppress(_HeldError):
+            return super()._take()
+        log.info("Waiting for another load to end.")
+        while True:
+            time.sleep(0.2)
+            with contextlib.suppress(_HeldError):
+                return super()._take()
 
 
 def _has_died(lease: dict[str, Any]) -> bool:
