@@ -12,7 +12,7 @@ from graphval.network.classes import UNKNOWN, encode_classes
 from graphval.network.design import read_design, read_groups, read_values
 from graphval.network.keys import sort_keys
 from graphval.network.task import Task, idle_options
-from graphval.network.times import end_of, to_times
+from graphval.network.times import end_of, require_like, to_times
 
 
 def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]:
@@ -20,6 +20,7 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
     keys, order, time = in_key_order(nodes, task)
     notes, end = idle_options(task), None if task.as_of is None else end_of(task.as_of)
     if end is not None and time is not None:
+        require_like(str(task.as_of), time, "--time")
         notes += _existing_notes(time, end, task)
         keys, order, time = (each[time < end] for each in (keys, order, time))
 
@@ -28,6 +29,7 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
 
     target, label_time = column(task.target), None if task.label_time is None else to_times(column(task.label_time))
     if end is not None:
+        require_like(str(task.as_of), label_time, "--label-time")
         notes += _label_notes(target, label_time, task)
         target = target if label_time is None else target.astype(object).where(label_time < end)
     class_list, codes = encode_classes(target, task.unknown, task.classes or task.class_label)

@@ -11,7 +11,7 @@ from graphval.network.aggregates import OF_NUMBERS, OF_TEXT, Rows, Side, as_feat
 from graphval.network.attributes import Attribute
 from graphval.network.links import Links
 from graphval.network.routes import Hop, Route, Rules, require_room
-from graphval.network.times import UNDATED
+from graphval.network.times import UNDATED, end_of, require_like
 
 
 class Present(np.ndarray[Any, Any]):
@@ -55,6 +55,11 @@ class History:
         """`features` without the aggregates."""
         made = {side.feature(name) for side in self.rows for name in (*OF_NUMBERS, *OF_TEXT)}
         return {name: feature for name, feature in features.items() if name not in made}
+
+    def as_of(self, date: str) -> "History":
+        for part in (part for _, parts in self._parts() for part in parts):
+            require_like(date, part.times, "--link-time")
+        return self.before(end_of(date))
 
     def before(self, moment: np.datetime64) -> "History":
         def earlier(part: Any) -> Any:
@@ -108,7 +113,7 @@ class History:
         for side, rows in sorted(self.rows.items()):
             yield from (side, *_sorted(rows.nodes.astype(np.int64), rows.values, rows.times))
 
-    def _parts(self) -> Iterator[tuple[str, list[Hop] | list[Rows]]]:
+    def _parts(self) -> Iterator[tuple[str, list[Hop | Rows]]]:
         for name, route in self.routes.items():
             if len(route.left[0].source):
                 yield f"the links of `{name}`", [*route.left, *route.right]

@@ -1,7 +1,5 @@
 """The immutable snapshot of a network, and the views of it that classifiers see."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +14,7 @@ from graphval.network.attributes import Attribute
 from graphval.network.classes import UNKNOWN, Class, Classes, recode
 from graphval.network.design import Design
 from graphval.network.edges import edge_aggregates, read_history
+from graphval.network.fingerprint import digest, parts_of
 from graphval.network.frames import read_nodes
 from graphval.network.history import History, Present
 from graphval.network.keys import positions_of
@@ -23,7 +22,6 @@ from graphval.network.links import Links
 from graphval.network.patterns import Aggregate
 from graphval.network.subgraph import TYPE, WEIGHT, to_frames
 from graphval.network.task import Task, as_tuple
-from graphval.network.times import end_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -174,14 +172,7 @@ class Network:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of everything that can change a result, prefixed with the version of its recipe."""
-        digest = hashlib.sha256()
-        for part in self._contents():
-            if isinstance(part, np.ndarray) and part.dtype != object:
-                digest.update(f"{part.dtype.str}{part.shape}".encode())
-                digest.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
-            else:
-                digest.update(json.dumps(part.tolist() if isinstance(part, np.ndarray) else part).encode())
-        return f"v1:{digest.hexdigest()[:32]}"
+        return digest(self._contents())
 
     def view(self, shown: Mask | None = None) -> View:
         """What a classifier sees when only the classes of the `shown` nodes are visible (default: all)."""
@@ -210,7 +201,7 @@ class Network:
         notes = list(self.notes)
         if task.as_of is not None:
             notes += history.gaps("--as-of")
-            history = history.before(end_of(task.as_of))
+            history = history.as_of(task.as_of)
         links, left_out = history.links()
         return replace(
             self,
@@ -260,10 +251,10 @@ class Network:
         yield from (design.scope, design.cohorts, design.cohort_names, design.working_probability)
         yield from (links.direction, links.count_once)
         for name, matrix in links.by_type.items():
-            yield from (name, *_parts(matrix))
+            yield from (name, *parts_of(matrix))
         for name, attribute in self.attributes.items():
             yield from (name, attribute.kind, attribute.names)
-            yield from _parts(attribute.values) if attribute.kind == "tokens" else [attribute.values]
+            yield from parts_of(attribute.values) if attribute.kind == "tokens" else [attribute.values]
         if self.groups is not None:
             yield from ("--by", self.groups.names, self.groups.values)
         if self.values is not None:
@@ -272,7 +263,3 @@ class Network:
             yield from ("--label-time", self.label_time)
         if self.history is not None:
             yield from self.history.contents()
-
-
-def _parts(matrix: Any) -> tuple[Array, ...]:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data

@@ -10,6 +10,7 @@ from graphval.base.errors import InputError
 
 _LAST_YEAR = 9999
 _MILLISECONDS_FROM = 1e11  # as seconds, this would be past the year 5000
+_SECONDS_IN_1970 = 365 * 86_400
 _EXCEL_DAYS = (20_000, 73_051)  # 1954 to 2099. As Unix times, all fall on 1 January 1970
 
 UNDATED = np.datetime64(2**62, "s")  # for what should have a time and has none: it comes after every moment
@@ -51,6 +52,17 @@ def end_of(as_of: str) -> np.datetime64:
         raise InputError("--as-of is empty. Give a date such as 2024-03-31, or leave it out.")
     end: np.datetime64 = (time.astype(f"datetime64[{unit}]") + 1).astype("datetime64[s]")
     return end
+
+
+def require_like(as_of: str, times: Array | None, option: str) -> None:
+    """Refuse a small --as-of, which is read as a year, for a counter that grew large enough to be read as seconds."""
+    if times is not None and re.fullmatch(r"\d{1,4}", as_of):
+        seconds = times[times < UNDATED].astype(np.int64)
+        if len(seconds) and seconds.min() >= 0 and _LAST_YEAR < seconds.max() < _SECONDS_IN_1970:
+            raise InputError(
+                f"--as-of {as_of} is read as a year, but the numbers of {option} pass {_LAST_YEAR} and so are read as "
+                f"seconds. To cut them at {as_of}, give --as-of {np.datetime64(int(as_of), 's')}."
+            )
 
 
 def link_times(own: "pd.Series | None", far: Array | None = None) -> Array | None:

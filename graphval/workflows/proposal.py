@@ -12,7 +12,6 @@ from graphval.network.patterns import OPPOSITE, Aggregate, Pattern, Step
 from graphval.network.routes import Rules
 from graphval.network.snapshot import Network
 from graphval.network.task import Task
-from graphval.network.times import end_of
 from graphval.store.connection import Connection
 from graphval.store.read.hops import HopReader
 from graphval.store.read.nodes import locate
@@ -140,7 +139,7 @@ class _Trial:
 
     def _history(self, **parts: Any) -> History:
         history = History(size=len(self._ids), rules=Rules.of(self._task), **{"routes": {}, "rows": {}} | parts)
-        return history if self._task.as_of is None else history.before(end_of(self._task.as_of))
+        return history if self._task.as_of is None else history.as_of(self._task.as_of)
 
 
 def _refuse_too_many(links: int) -> None:

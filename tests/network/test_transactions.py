@@ -165,6 +165,7 @@ def test_an_option_with_no_effect_is_noted(option):
         ({"v": np.inf}, {"value": "v"}, "what a miss costs"),
         ({}, {"value": "region"}, "not a number"),
         ({"t": 45382}, {"time": "t"}, "Excel date serials"),
+        ({"t": np.arange(120) * 1000}, {"as_of": 5000, "time": "t"}, "give --as-of 1970-01-01T01:23:20"),
         ({}, {"as_of": "2024"}, "needs to know when"),
         ({}, {"as_of": "31/03/2024", "time": "opened"}, "not a time"),
         ({}, {"as_of": 2001, "time": "opened"}, "No node existed as of 2001"),
