@@ -7,7 +7,7 @@ import numpy as np
 from simulations.holdouts import cohort_slack
 from simulations.networks import real_network
 
-TRIALS = 200
+TRIALS = 20
 
 
 def main():
