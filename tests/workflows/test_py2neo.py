@@ -90,3 +90,11 @@ with gv.connect() as db:
     print(len(db.snapshot(gv.Task(node_label="P", target="topic"))))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "4\n"
+
+
+def test_a_subgraph_has_aggregates_and_times_too():
+    a, b = (py2neo.Node("Account", id=number, label="x") for number in (1, 2))
+    links = [py2neo.Relationship(a, "PAID", b, weight=3, at=2020), py2neo.Relationship(b, "PAID", a, weight=4, at=2021)]
+    options = {"aggregate": "PAID.weight", "weight": "weight", "link_time": "at", "as_of": 2020}
+    network = gv.Network.from_subgraph(py2neo.Subgraph([a, b], links), target="label", **options)
+    assert network.attributes["PAID_out_weight_sum"].values.tolist() == [3, 0] and network.links.directed.sum() == 3
