@@ -215,6 +215,7 @@ class StandingAudit(Audit):
             "expected_tomorrow": round(float(recent.mean()), 1) if len(recent) else None,
             "max_error_rate_if_answered": min(reading.errors_if_answered(rise), errors.value) / errors.of,
             "least_misses": floor,
+            "lapsed": self._objection() is not None,
             "lapses_at": self._lapses() and self._lapses().isoformat(timespec="seconds"),
         }
 

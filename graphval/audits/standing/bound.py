@@ -19,23 +19,29 @@ from graphval.base.arrays import Floats
 def cost(staked: Floats, chance: Floats) -> Floats:
     """-ln(1 - (1 - exp(-s x)) / p), which is s x itself at p = 1, and rises with x.
 
-    It needs 1 - exp(-s x) < p. Below 1, p is at least the rate times d's range, which is at least x; and s is a
+    It needs 1 - exp(-s x) < p. Below 1, p is at least the rate times d's reach, which is at least x; and s is a
     fraction of the rate. So s x < p, which is enough.
     """
     tossed = chance < 1
     return np.where(tossed, -np.log1p(np.expm1(-staked * tossed) / chance), staked)
 
 
-def after_each_step(plan: Plan, ledger: Ledger, d: Floats) -> Floats:
-    """[step, statement]: the most that the total was then. `d` is at least the true value of each drawn term."""
-    # Each bet's log martingale is stake * total - paid. Arrays are [step, statement, bet].
-    guesses = ledger.labelled[..., None] + ledger.guessed[..., None] * plan.trusts
-    x = d[:, None] - ledger.guess[:, None] * np.where(ledger.from_label[:, None], 1, plan.trusts)
+def bets(plan: Plan, ledger: Ledger, d: Floats) -> tuple[Floats, Floats]:
+    """Stakes and sums paid, [step, statement, bet], such that a bet's martingale is exp(stake * total - paid).
+
+    `d` holds the drawn terms. Where it is more than their true values, the martingale is larger still.
+    """
+    x = d[:, None] - ledger.guess @ plan.trusts.T
     staked = ledger.rates[ledger.step, ledger.statement, None] * plan.fractions * x
-    paid = ledger.rates[..., None] * plan.fractions * guesses
+    paid = ledger.rates[..., None] * plan.fractions * (ledger.guessed @ plan.trusts.T)
     np.add.at(paid, (ledger.step, ledger.statement), cost(staked, ledger.chance[:, None]))
-    stakes = ledger.standing_rates[..., None] * plan.fractions
-    return reaching(stakes, np.cumsum(paid, axis=0) - np.log(plan.weights * plan.shares[:, None]))
+    return ledger.standing_rates[..., None] * plan.fractions, np.cumsum(paid, axis=0)
+
+
+def after_each_step(plan: Plan, ledger: Ledger, d: Floats) -> Floats:
+    """[step, statement]: the total at which the weighted mean of the martingales would have reached 1 / delta."""
+    stakes, paid = bets(plan, ledger, d)
+    return reaching(stakes, paid - np.log(plan.weights * plan.shares[:, None]))
 
 
 def tightest(plan: Plan, ledger: Ledger, d: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from graphval.audits.standing.ledger import Ledger
+from graphval.audits.standing.plan import BLENDS
 from graphval.base.arrays import Floats, Ints
 
 _PRIOR_ROWS = 5  # the guesses count as this many answers
@@ -12,7 +13,7 @@ def likely_terms(ledger: Ledger, answers: Ints) -> Floats:
     """Each drawn term, if the unanswered ones are as often at their largest as their statement's answered ones."""
     terms = ledger.terms
     d, waiting, least, most = terms.given(answers), answers[terms.node] < 0, terms.least, terms.most
-    high, guessed = (d - least) / (most - least), (ledger.guess - least) / (most - least)
+    high, guessed = (d - least) / (most - least), (ledger.guess[:, :2].sum(axis=1) - least) / (most - least)
     for statement in np.unique(terms.statement[waiting]):
         own = terms.statement == statement
         rows, seen = np.flatnonzero(own & waiting), high[own & ~waiting]
@@ -25,12 +26,12 @@ def likely_terms(ledger: Ledger, answers: Ints) -> Floats:
 def likely_totals(ledger: Ledger, d: Floats) -> Floats:
     """For each statement, the guesses plus the drawn terms' surprises, each divided by its chance.
 
-    The model's guesses are taken whole or not at all, whichever leaves the smaller surprises.
+    It takes the blend of guesses that leaves the smallest surprises.
     """
     totals, spreads = [], []
-    for trust in (0, 1):
-        surprises = (d - ledger.guess * np.where(ledger.from_label, 1, trust)) / ledger.chance
-        steps = ledger.labelled + trust * ledger.guessed + ledger.sums(surprises)
+    for trust in BLENDS:
+        surprises = (d - ledger.guess @ trust) / ledger.chance
+        steps = ledger.guessed @ trust + ledger.sums(surprises)
         totals.append((ledger.rates * steps).sum(axis=0) / ledger.standing_rates[-1])
         spreads.append(ledger.sums(surprises**2).sum(axis=0))
-    return np.asarray(np.where(spreads[0] <= spreads[1], totals[0], totals[1]))
+    return np.asarray(np.choose(np.argmin(spreads, axis=0), totals))

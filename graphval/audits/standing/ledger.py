@@ -17,15 +17,13 @@ class Ledger:
     is_pass: Mask
     expected: Floats  # new rows on the sheet
     rates: Floats
-    guessed: Floats  # the sum of the guesses that came from the model
-    labelled: Floats  # and of those that came from stored labels
+    guessed: Floats  # [step, statement, source]: the sum of the guesses
     undrawn: Floats  # the sum of the largest values of the terms that were not drawn
 
     # A row for each term that was drawn.
     step: Ints
     chance: Floats
-    guess: Floats
-    from_label: Mask
+    guess: Floats  # [term, source]
     node: Ints  # its position among the nodes asked about
     statement: Ints
     codes: Ints

@@ -18,7 +18,7 @@ class Starting(Sampling):
     )
     flagged_weight: float | None = option(
         None,
-        "A flagged node is this many times as likely to be checked. Default: up to 10, the rarer the flags.",
+        "A flagged node is this many times as likely to be checked. Default: about 2, or more for rare flags.",
         metavar="TIMES",
         check=partial(require_between, low=1, high=1_000_000, closed=True),
     )

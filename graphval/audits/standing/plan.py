@@ -19,17 +19,21 @@ class Plan:
     negative: int | None  # the other class, where the errors follow from the false alarms and the misses
     flagged_weight: float
     fractions: Floats  # for each bet, its stake as a share of the rate: under 1
-    trusts: Floats  # for each bet, how much of the model's guess it takes: from 0 to 1
+    trusts: Floats  # [bet, source]: how much of each source's guess it takes
     weights: Floats  # [statement, bet]; each row sums to 1
 
     def losses(self, held: Held) -> list[Weighed]:
         return held.losses(self.names, self.positive, self.negative)
 
 
-FRACTIONS, TRUSTS = (np.ravel(grid) for grid in np.meshgrid(0.9 / 1.6 ** np.arange(9), [0, 0.5, 1]))
-_AHEAD = 1.5  # the variance to plan for, in multiples of the first night's
+# A stored label is always taken. Else: no guess, for a model that is better than it says; the model's; and the middle
+# of the range, for one that is worse. The last two columns add up to at most 1, which keeps each blend within reach.
+BLENDS = np.array([[1, 0, 0], [1, 0.5, 0], [1, 1, 0], [1, 0.5, 0.5], [1, 0, 1]])
+_LADDER = 0.9 / 1.7 ** np.arange(8)
+FRACTIONS, TRUSTS = np.tile(_LADDER, len(BLENDS)), np.repeat(BLENDS, len(_LADDER), axis=0)
+_AHEAD = 1.3  # the variance to plan for, in multiples of the first night's
 _LEAST_VARIANCE = 0.02  # of a node's loss, since models are often surer than they should be
-_WIDTH = 0.6  # of the weights, in the logarithm of the stake
+_WIDTH = 0.55  # of the weights, in the logarithm of the stake
 
 
 def weights_for(variance: Floats, nodes: Floats, rates: Floats, shares: Floats) -> Floats:

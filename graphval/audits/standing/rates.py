@@ -10,7 +10,7 @@ from graphval.base.arrays import Floats, Mask
 
 
 def rates_for(plan: Plan, held: Held, changes: Changes, fresh: Mask, size: int) -> Floats:
-    """For each statement, a term's chance for each unit of its range. Only `fresh` nodes would be new rows.
+    """For each statement, a term's chance for each unit of its reach. Only `fresh` nodes would be new rows.
 
     Flagged nodes count `flagged_weight` times, and a value in multiples of the typical one. Every node has at least
     the plain rate, which is the floor under small values.

@@ -16,10 +16,11 @@ from graphval.audits.standing.tossing import Changes, coins, toss, whole_pass
 from graphval.base.arrays import Floats, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id, now
+from graphval.bounds.accepting import surest
 from graphval.bounds.statements import divide
 from graphval.network.classes import Class, find_class
 
-_MOST_WEIGHT = 10
+_FLAGGED_SHARE = 1 / 40  # of the first sheet, at the least
 
 
 def start_from(frozen: Frozen, starting: Starting) -> StandingAudit:
@@ -77,8 +78,9 @@ def _plan(frozen: Frozen, positive: Class | None, delta: float, flagged_weight: 
 
 
 def _flagged_weight(flags: Mask) -> float:
-    """Between an even chance and an even number of rows, nearer the first: flags come and go, and each costs rows."""
-    return min(max(math.sqrt((~flags).sum() / max(flags.sum(), 1)) / 2, 1), _MOST_WEIGHT)
+    """Up to twice the chance, or more where flags are rare. It is modest, since each flag that moves costs rows."""
+    odds = float((~flags).sum() / flags.sum()) if flags.any() else 4
+    return max(1, min(2, math.sqrt(odds)), odds * _FLAGGED_SHARE / (1 - _FLAGGED_SHARE))
 
 
 def _weights(plan: Plan, changes: Changes, rates: Floats) -> Floats:
@@ -92,11 +94,6 @@ def _weights(plan: Plan, changes: Changes, rates: Floats) -> Floats:
 
 
 def _most_confident(frozen: Frozen, rate: float) -> Mask:
-    """As many as the model expects to be wrong at half of `rate`. The other half is room for the bound."""
     if frozen.confidence is None:
         raise InputError("--accept-at needs the confidence of each prediction, which only a run of graphval has.")
-    order = np.argsort(-frozen.confidence, kind="stable")
-    doubt = np.cumsum(1 - frozen.confidence[order], dtype=np.float64) / np.arange(1, len(order) + 1)
-    accepted = np.zeros(len(order), dtype=bool)
-    accepted[order[doubt <= rate / 2]] = True
-    return accepted
+    return surest(frozen.confidence, np.ones(len(frozen.keys), dtype=bool), rate)

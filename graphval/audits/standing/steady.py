@@ -27,12 +27,9 @@ def steady_classes(prediction: Prediction, before: Ints, margin: float) -> Predi
 
 
 def steady_top(probability: Floats, flags: Mask, before: Mask, margin: float) -> Mask:
-    """As many flags as `flags` has. A node takes one from a node flagged `before` only if its odds beat that node's
-    by as much as a class must beat another.
-    """
+    """As many flags as `flags` has. A node takes one from a node flagged `before` only by the same margin."""
     nodes = np.flatnonzero(flags | before)
-    chance = np.clip(probability[nodes].astype(np.float64), _TINY, 1 - _TINY)
-    odds = chance / (1 - chance) * np.where(before[nodes], 1 + margin, 1 - margin)
+    claims = (probability[nodes].astype(np.float64) + _TINY) * np.where(before[nodes], 1 + margin, 1 - margin)
     steady = np.zeros_like(flags)
-    steady[nodes[np.argsort(-odds, kind="stable")[: flags.sum()]]] = True
+    steady[nodes[np.argsort(-claims, kind="stable")[: flags.sum()]]] = True
     return steady

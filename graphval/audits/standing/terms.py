@@ -10,6 +10,7 @@ from graphval.base.arrays import Floats, Ints, Mask
 from graphval.bounds.losses import Loss
 
 _ANOTHER = 2**30  # a class that no prediction names
+_EITHER_WAY = 0.2  # the further chance of a term that could be a gain or a loss, and so varies more
 
 
 class Weighed(NamedTuple):
@@ -68,6 +69,12 @@ class Terms:
         least: Floats = np.minimum(np.minimum(self.values[:, 0], self.values[:, 1]), self.values[:, 2])
         return least
 
+    @property
+    def reach(self) -> Floats:
+        """The most that d may exceed its guess by, which its chance is in proportion to."""
+        most, least = self.most, self.least
+        return np.asarray(np.maximum(most, -least) + _EITHER_WAY * np.minimum(most, -least))
+
     def given(self, answers: Ints) -> Floats:
         """d, from the answer for each node. With none, its largest value."""
         truth = answers[self.node]
@@ -75,8 +82,8 @@ class Terms:
         return np.select(cases, [self.most, self.values[:, 0], self.values[:, 1]], self.values[:, 2])
 
     def expected(self, belief: Callable[[Ints, Ints], Floats]) -> Floats:
-        """A guess of d, from the chance that each node has some class. It lies in d's range whatever that says."""
+        """A guess of d, from the chance that each node has some class. It is within reach whatever that says."""
         first, second = (belief(self.node, self.codes[:, side]) for side in (0, 1))
         gaps = self.values[:, :2] - self.values[:, 2:]
         guess = self.values[:, 2] + first * gaps[:, 0] + second * gaps[:, 1] * (self.codes[:, 0] != self.codes[:, 1])
-        return np.asarray(np.clip(np.nan_to_num(guess), self.least, self.most))
+        return np.asarray(np.clip(np.nan_to_num(guess), self.most - self.reach, self.most))

@@ -26,10 +26,16 @@ class Changes:
     deleted: Mask  # nobody could answer for these
 
     def chances(self, rates: Floats) -> Floats:
-        """Each node's: the most that any of its terms needs, which is its statement's rate times its range."""
+        """Each node's: the most that any of its terms needs, which is its statement's rate times its reach."""
         needed = np.zeros(len(self.keys))
-        np.maximum.at(needed, self.terms.node, rates[self.terms.statement] * (self.terms.most - self.terms.least))
+        np.maximum.at(needed, self.terms.node, rates[self.terms.statement] * self.terms.reach)
         return np.where(self.deleted, 0, np.minimum(needed, 1))
+
+    def guesses(self) -> Floats:
+        """[term, source]: a stored label's guess where there is one; and else the model's, and the range's middle."""
+        terms = self.terms
+        believed, labelled = terms.expected(self.belief), self.labelled[terms.node]
+        return np.column_stack([believed * labelled, believed * ~labelled, (terms.most + terms.least) / 2 * ~labelled])
 
 
 def whole_pass(plan: Plan, held: Held) -> Changes:
@@ -65,8 +71,7 @@ def toss(
     new = new[np.argsort(uniforms[new, 1])]
     place[new] = len(asked) + np.arange(len(new))
 
-    guess = terms.expected(changes.belief) * ((chance > 0) & (chance < 1))[terms.node]
-    from_label, kept = changes.labelled[terms.node], drawn[terms.node]
+    guess, kept = changes.guesses() * ((chance > 0) & (chance < 1))[terms.node, None], drawn[terms.node]
     rows = terms.of(kept)
 
     def summed(per_term: Floats) -> Floats:
@@ -76,13 +81,11 @@ def toss(
         is_pass=np.array([is_pass]),
         expected=np.array([expected]),
         rates=rates[None],
-        guessed=summed(guess * ~from_label),
-        labelled=summed(guess * from_label),
+        guessed=np.stack([summed(source) for source in guess.T], axis=-1),
         undrawn=summed(terms.most * ~kept),
         step=np.zeros(len(rows.node), dtype=np.int64),
         chance=chance[rows.node],
         guess=guess[kept],
-        from_label=from_label[kept],
         **vars(replace(rows, node=place[rows.node])),
     )
     return entry, np.concatenate([asked, changes.keys[new]]), offered

@@ -7,6 +7,7 @@ from graphval.base.errors import some
 from graphval.bounds.statements import GROUP
 from graphval.bounds.wording import Facts, at_most
 
+_ENOUGH_ANSWERS = 30  # to foresee the others from
 _ABOUT = {
     "max_false_alarms": "this --positive class",
     "max_misses": "this --positive class",
@@ -34,9 +35,10 @@ def outlook(facts: Facts) -> str:
     said = []
     if waiting := facts["unanswered"]:
         gain = facts["max_error_rate_if_answered"]
+        guess = ", if the model's confidence is right" * (facts["size"] - waiting < _ENOUGH_ANSWERS)
         said.append(
             f"{waiting:,} {'row waits' if waiting == 1 else 'rows wait'} for an answer. Until then each counts against "
-            f"the bound; once answered, it should be near {at_most(gain)}."
+            f"the bound; once answered, it should be near {at_most(gain)}{guess}."
         )
     if (rows := facts["expected_tomorrow"]) is not None:
         said.append(f"Going by the last nights, the next run will add about {rows:,.0f} to the sheet.")
@@ -44,7 +46,7 @@ def outlook(facts: Facts) -> str:
         said.append(f"Each later run adds about {_one_in(facts['chance'])} of its new predictions to the sheet.")
     if facts["least_misses"]:
         said.append(few_misses(facts))
-    if facts["lapses_at"]:
+    if facts["lapses_at"] and not facts["lapsed"]:
         said.append(f"The guarantee lapses on {facts['lapses_at'][:10]}.")
     return " ".join(said)
 
