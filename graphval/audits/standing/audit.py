@@ -1,8 +1,7 @@
 """A standing audit: it samples every prediction that is made or changed, so its bound lasts."""
 
-import math
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,26 +9,25 @@ import numpy as np
 
 from graphval.audits.audit import Audit, Followed, Tonight
 from graphval.audits.standing import wording
-from graphval.audits.standing.figures import Reading
-from graphval.audits.standing.floor import at_least
+from graphval.audits.standing.estimates import progress
+from graphval.audits.standing.floor import floors
 from graphval.audits.standing.held import Held, first_held
 from graphval.audits.standing.ledger import Ledger
 from graphval.audits.standing.nights import night_of, statements_for
 from graphval.audits.standing.plan import Plan
 from graphval.audits.standing.rates import rates_for
+from graphval.audits.standing.reading import Reading
 from graphval.audits.standing.steady import steady_classes, steady_top
 from graphval.audits.standing.tossing import Changes, coins, toss, whole_pass
 from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.errors import InputError, require_count
-from graphval.base.ids import new_id
+from graphval.base.ids import new_id, now
 from graphval.bounds.losses import Flagging
-from graphval.bounds.statements import GROUP, Statement, figures
+from graphval.bounds.statements import Statement, figures
 from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import Classes, merged, recode
 from graphval.network.keys import positions_of
 from graphval.network.snapshot import Network
-
-_NIGHTS_AVERAGED = 7
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -72,26 +70,24 @@ class StandingAudit(Audit):
             after, terms = replace(known, held=vars(night.held)), night.changes.terms
             answers = known.answered(night.changes.keys, known.plan["classes"])
             rise = np.bincount(terms.statement, terms.given(answers), len(rates)).astype(np.float64)
-        reading, held = after._reading, Held(**after.held)
-        reserved = reading.statements(held, after._places, reading.bounds[-1] + rise)
-        statements, unreserved = statements_for(reading.plan, reserved, tonight)
-        detail = {name: getattr(self, name) for name in ("audit_id", "drawn_at")} | after._progress(statements[0], rise)
-        detail |= night.counts | {"followed": followed, "drawn_tonight": len(after.drawn) - len(self.drawn)}
-        unmoved = not len(night.changes.keys)
+        reserved = after._reading.statements(after._reading.bounds[-1] + rise)
+        statements, unreserved = statements_for(after._reading.plan, reserved, tonight)
+        detail = after._progress(statements[0], rise) | night.counts
+        detail |= {"followed": followed, "drawn_tonight": len(after.drawn) - len(self.drawn)}
         return Followed(
             audit=after if followed else self,
             statements=statements,
-            detail=detail | {"explanation": wording.explanation(detail), "outlook": wording.outlook(detail)},
-            estimated_error_rate=after._estimate(statements[0]) if followed or unmoved else None,
+            estimated_error_rate=detail.pop("estimated_error_rate"),
+            detail=detail | {"explanation": wording.explanation(detail)},
             warnings=wording.unreserved(self.audit_id, unreserved) + after._warnings(),
             objection=self._objection(),
         )
 
     def extend(self, size: int) -> Self:
         """Ask about roughly `size` more nodes, and sample later nights more densely to match."""
-        plan, held = Plan(**self.plan), Held(**self.held)
+        plan, held, places = Plan(**self.plan), Held(**self.held), self._reading.places
         fresh = held.working.copy()
-        fresh[self._places[self._places >= 0]] = False
+        fresh[places[places >= 0]] = False
         if objection := self._objection():
             raise InputError(objection)
         if require_count("--size", size, 1) > fresh.sum():
@@ -124,40 +120,26 @@ class StandingAudit(Audit):
 
     def chances(self) -> Floats:
         """For each node asked about, the chance that it had of that; or 0 if it is no longer among the predictions."""
-        return Held(**self.held).of(self._places).seen.astype(np.float64)
+        return self._reading.held.of(self._reading.places).seen.astype(np.float64)
 
     def most(self) -> list[Statement]:
-        held, reading = first_held(self.frozen, self.plan["names"], self.positive), self._reading
-        held = replace(held, predicted=recode(held.predicted, self.frozen.classes, self.plan["classes"]))
-        return _occupied(reading.statements(held, positions_of(self.drawn, held.keys), reading.bounds[0]))
+        return self._first.statements(self._reading.bounds[0])
 
     def least(self, level: float) -> dict[str, int]:
-        ledger = Ledger(**self.ledger)
-        nodes, rows = np.unique(ledger.node[ledger.step == 0], return_index=True)
-        truth = recode(self._reading.answers[nodes], self.plan["classes"], self.frozen.classes)
-        places = positions_of(self.drawn[nodes], self.frozen.keys)
-        # Figures for a class are compared both with the run's and with the audit's own, so those must be alike.
-        losses = self.frozen.losses(self.positive if self.positive == self.frozen.positive else None)
-        rates = dict(zip(self.plan["names"], ledger.rates[0], strict=True))
-        return {
-            name: at_least(ledger.chance[rows][loss.of(places).known(truth)], rates.get(name, self._rate(0)), level)
-            for name, loss in losses.items()
-        }
+        return floors(self._first, self.frozen, self.positive, level)
 
     def to_dict(self) -> dict[str, Any]:
-        statements, held = self._statements, Held(**self.held)
-        progress, objection = self._progress(statements[0], np.zeros(len(self.plan["names"]))), self._objection()
-        too_few = (progress["least_misses"] or 0) > held.flags.sum()
+        statements, flagged = self._reading.statements(self._reading.bounds[-1]), int(self.held["flags"].sum())
+        facts, objection = self._progress(statements[0]), self._objection()
+        too_few = (facts["least_misses"] or 0) > flagged
         return super().to_dict() | {
-            **progress,
+            **facts,
             **figures(statements, self.delta),
-            **({} if self.positive is None else {"flagged": int(held.flags.sum())}),
+            **({} if self.positive is None else {"flagged": flagged}),
             **({} if objection is None else {"objection": objection}),
-            "working": len(held.keys),
+            "working": statements[0].of,
             "guaranteed": objection is None,
-            "estimated_error_rate": self._estimate(statements[0]),
-            "outlook": wording.outlook(progress),
-            "warnings": self._warnings() + ([wording.few_misses(progress)] if too_few else []),
+            "warnings": self._warnings() + ([wording.few_misses(facts)] if too_few else []),
         }
 
     def _stepped(self, step_id: str, held: Held, changes: Changes, places: Ints, rates: Floats, is_pass: bool) -> Self:
@@ -175,62 +157,35 @@ class StandingAudit(Audit):
 
     @cached_property
     def _reading(self) -> Reading:
-        return Reading(Plan(**self.plan), Ledger(**self.ledger), self.answered(self.drawn, self.plan["classes"]))
+        places, answers = positions_of(self.drawn, self.held["keys"]), self.answered(self.drawn, self.plan["classes"])
+        return Reading(Plan(**self.plan), Ledger(**self.ledger), Held(**self.held), places, answers)
 
     @cached_property
-    def _places(self) -> Ints:
-        """Where each node that was asked about is among those held, or -1."""
-        return positions_of(self.drawn, self.held["keys"])
-
-    @cached_property
-    def _statements(self) -> list[Statement]:
-        return _occupied(self._reading.statements(Held(**self.held), self._places, self._reading.bounds[-1]))
+    def _first(self) -> Reading:
+        """The same, with the frozen predictions in place of the latest."""
+        held = first_held(self.frozen, self.plan["names"], self.positive)
+        held = replace(held, predicted=recode(held.predicted, self.frozen.classes, self.plan["classes"]))
+        return replace(self._reading, held=held, places=positions_of(self.drawn, held.keys))
 
     def _held_for(self, network: Network) -> Held:
         return Held(**self.held).of(np.where(network.working, positions_of(network.keys, self.held["keys"]), -1))
 
-    def _rate(self, step: int) -> float:
-        """The least chance of a new prediction."""
-        plain = self.plan["names"].index("max_errors" if self.plan["negative"] is None else "max_misses")
-        return min(float(Ledger(**self.ledger).standing_rates[step, plain]), 1)
-
-    def _estimate(self, errors: Statement) -> float | None:
-        likely = self._reading.likely_errors()
-        return None if likely is None else min(likely, errors.value) / errors.of
-
-    def _progress(self, errors: Statement, rise: Floats) -> dict[str, Any]:
-        reading, ledger, chance = self._reading, Ledger(**self.ledger), self._rate(-1)
-        asked, nights = Held(**self.held).of(self._places), ~ledger.is_pass
-        at_todays_rate = ledger.expected * ledger.standing_rates[-1, 0] / ledger.standing_rates[:, 0]
-        recent = at_todays_rate[nights][-_NIGHTS_AVERAGED:]
-        shares = dict(zip(self.plan["names"], self.plan["shares"], strict=True))
-        floor = round(-math.log(shares["max_misses"]) * (1 / chance - 1)) if "max_misses" in shares else None
-        return {
-            "size": len(self.drawn),
-            "unanswered": int((reading.answers < 0).sum()),
-            "errors": int((asked.working & (reading.answers >= 0) & (reading.answers != asked.predicted)).sum()),
-            "nights": int(nights.sum()),
-            "extensions": int(ledger.is_pass.sum()) - 1,
-            "chance": chance,
-            "expected_tomorrow": round(float(recent.mean()), 1) if len(recent) else None,
-            "max_error_rate_if_answered": min(reading.errors_if_answered(rise), errors.value) / errors.of,
-            "least_misses": floor,
-            "lapsed": self._objection() is not None,
-            "lapses_at": self._lapses() and self._lapses().isoformat(timespec="seconds"),
-        }
+    def _progress(self, errors: Statement, rise: Floats | float = 0) -> dict[str, Any]:
+        facts: dict[str, Any] = {"audit_id": self.audit_id, "drawn_at": self.drawn_at, "lapses_at": self._lapses_at}
+        facts |= {"lapsed": self._objection() is not None} | progress(self._reading, errors, rise)
+        return facts | {"outlook": wording.outlook(facts)}
 
     def _warnings(self) -> list[str]:
-        count = self._reading.off_the_flags(Held(**self.held))
-        return [wording.off_the_flags(self.audit_id, count)] if count else []
+        return [wording.off_the_flags(self.audit_id, count)] if (count := self._reading.off_the_flags()) else []
 
-    def _lapses(self) -> Any:
-        return self.max_age and datetime.fromisoformat(self.drawn_at) + timedelta(days=self.max_age)
+    @property
+    def _lapses_at(self) -> str | None:
+        age = timedelta(days=self.max_age or 0)
+        return (
+            (datetime.fromisoformat(self.drawn_at) + age).isoformat(timespec="milliseconds") if self.max_age else None
+        )
 
     def _objection(self) -> str | None:
-        if self.max_age is None or datetime.now(UTC) < self._lapses():
+        if self.max_age is None or (at := self._lapses_at) is None or now() < at:
             return None
-        return wording.lapsed(self.audit_id, self.max_age, self._lapses().isoformat())
-
-
-def _occupied(statements: list[Statement]) -> list[Statement]:
-    return [each for each in statements if each.of or not each.name.startswith(GROUP)]
+        return wording.lapsed(self.audit_id, self.max_age, at)

@@ -7,15 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from graphval.audits.standing.bound import tightest
-from graphval.audits.standing.estimates import likely_terms, likely_totals
 from graphval.audits.standing.held import MISSED_VALUE, Held
 from graphval.audits.standing.ledger import Ledger
 from graphval.audits.standing.plan import Plan
 from graphval.base.arrays import Floats, Ints
-from graphval.bounds.statements import Statement
+from graphval.bounds.statements import GROUP, Statement
 
 _ROUNDING = 1e-6  # more than floating point can have lost
-_BY_CLASS = ("max_false_alarms", "max_misses")
+BY_CLASS = ("max_false_alarms", "max_misses")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +23,18 @@ class Reading:
 
     plan: Plan
     ledger: Ledger
-    answers: Ints  # for each node asked about, or -1
+    held: Held
+    places: Ints  # for each node asked about, its position in `held`, or -1
+    answers: Ints  # and its answer, or -1
 
     @cached_property
     def bounds(self) -> Floats:
         """[step, statement]"""
         return tightest(self.plan, self.ledger, self.ledger.terms.given(self.answers))
 
-    def statements(self, held: Held, places: Ints, most: Floats) -> list[Statement]:
-        """The bounds `most` on `held`, kept within what the answers allow. `places` finds the asked nodes there."""
-        plan, found = self.plan, {}
+    def statements(self, most: Floats) -> list[Statement]:
+        """The bounds `most` on the predictions held, kept within what the answers allow."""
+        plan, held, places, found = self.plan, self.held, self.places, {}
         for name, share, bound, whole in zip(plan.names, plan.shares, most, plan.losses(held), strict=True):
             asked, nodes = whole.of(places), int(whole.loss.among.sum())
             cleared = asked.loss.among & ~asked.loss.possible(self.answers)
@@ -43,37 +44,21 @@ class Reading:
             value = _rounded_up(bound) if name == MISSED_VALUE else math.floor(bound + _ROUNDING)
             found[name] = Statement(name=name, value=value, of=nodes, delta=float(share))
         if plan.negative is not None:
-            errors = min(sum(found[name].value for name in _BY_CLASS) + self.off_the_flags(held), len(held.keys))
+            errors = min(sum(found[name].value for name in BY_CLASS) + self.off_the_flags(), len(held.keys))
             found = {"max_errors": Statement(name="max_errors", value=errors, of=len(held.keys), delta=0.0)} | found
-        return list(found.values())
+        return [each for each in found.values() if each.of or not each.name.startswith(GROUP)]
 
-    def off_the_flags(self, held: Held) -> int:
+    def off_the_flags(self) -> int:
         """Where errors follow from the flags: how many predictions are not the class that their flag stands for."""
         if self.plan.positive is None or self.plan.negative is None:
             return 0
-        return int((held.predicted != np.where(held.flags, self.plan.positive, self.plan.negative)).sum())
+        return int((self.held.predicted != np.where(self.held.flags, self.plan.positive, self.plan.negative)).sum())
 
-    def likely_errors(self) -> float | None:
-        """None until half of the rows are answered."""
-        if not self.answers.size or np.mean(self.answers >= 0) < 0.5:
-            return None
-        return self._errors(likely_totals(self.ledger, self._likely))
-
-    def errors_if_answered(self, rise: Floats) -> float:
-        """About what the bound will be once the waiting rows are answered."""
-        return self._errors(self._likely_bounds[-1] + rise)
-
-    @cached_property
-    def _likely_bounds(self) -> Floats:
-        return tightest(self.plan, self.ledger, self._likely) if (self.answers < 0).any() else self.bounds
-
-    @cached_property
-    def _likely(self) -> Floats:
-        return likely_terms(self.ledger, self.answers)
-
-    def _errors(self, totals: Floats) -> float:
-        parts = ("max_errors",) if self.plan.negative is None else _BY_CLASS
-        return sum(max(float(totals[self.plan.names.index(name)]), 0) for name in parts)
+    @property
+    def chance(self) -> float:
+        """The least chance of a new prediction."""
+        plain = self.plan.names.index("max_errors" if self.plan.negative is None else "max_misses")
+        return min(float(self.ledger.standing_rates[-1, plain]), 1)
 
 
 def _rounded_up(value: float) -> float:
