@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -32,6 +33,11 @@ def test_the_tutorial(db, tmp_path):
     )
     assert (tmp_path / "report.html").exists() and (tmp_path / "queue.csv").exists()
     assert db.read("MATCH (n) WHERE n:GraphvalRun OR n.gv_label_run IS NOT NULL RETURN n") == []
+
+
+def test_the_reference_is_current():
+    reference = runpy.run_path(str(ROOT / "docs" / "reference.py"))
+    assert reference["text"]() == reference["PAGE"].read_text(encoding="utf-8"), "run `make reference`"
 
 
 def test_the_readme(db, tmp_path):

@@ -35,6 +35,8 @@ def replay(run: str | Path) -> Replay:
             f"Run {before['run_id']} cannot be replayed: it used a Python object, another network or links that stayed "
             "in the database, and those are not saved. A classifier given by its import path can be replayed."
         )
+    if saved["format"] == 1 and settings.get("classifier") == "auto":
+        settings = settings | {"parameters": settings.get("parameters", {}) | {"boosted": False}}
     if before["kind"] == "validate":
         # What the database held against the labels is not in the file.
         known = {"audit": saved["audit"], "_format": saved["format"], "_objection": before["objection"]}
