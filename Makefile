@@ -3,7 +3,7 @@ PYTHON ?= python3
 PYTEST_OPTIONS ?= -n 2 --dist worksteal
 BIN := .venv/bin
 
-.PHONY: demo quick test test-newest test-lowest lint
+.PHONY: demo quick test test-newest test-lowest lint reference
 
 demo: .venv/installed
 	$(BIN)/graphval demo
@@ -28,6 +28,10 @@ lint: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+
+# Rewrites docs/reference.md from the code.
+reference: .venv/installed
+	$(BIN)/python docs/reference.py
 
 $(BIN)/pip:
 	$(PYTHON) -c 'import sys; sys.exit("graphval needs Python 3.11 or later: set PYTHON." if sys.version_info < (3, 11) else 0)'

@@ -1,7 +1,6 @@
 import csv
 
 import pandas as pd
-import pytest
 
 from graphval.files.writing import unprotect
 from simulations.graphs import PAPER, as_json, papers, put, put_papers, state, users_state, written
@@ -78,22 +77,32 @@ def test_another_tools_predictions(db, cli, tmp_path):
     assert as_json(cli("validate", *PAPER, "--json"))["method"] == "holdout"
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (("draw", "--run", "latest", "--size", 999, "--out", "new.csv"), "only 180"),
-        (("draw", "--run", "latest", "--out", "new.csv"), "--margin"),
-        (("draw", "--run", "../nothing", "--size", 5, "--out", "new.csv"), "has no run"),
-        (("draw", "--run", "latest", "--size", 5, "--out", "sheet.csv"), "someone's answers"),
-        (("close", "latest", "--answers", "sheet.csv"), "None of the 5 nodes has an answer"),
-        (("close", "latest", "--answers", "absent.csv"), "absent.csv"),
-    ],
-)
-def test_mistakes_change_nothing(db, cli, tmp_path, monkeypatch, arguments, message):
+def test_mistakes_change_nothing(db, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     put_papers(db)
     cli("classify", *PAPER, "--write")
     draw(cli, "sheet.csv", "--run", "latest", "--size", 5)
     before = state(db)
-    done = cli("audit", *arguments)
-    assert done.exit_code == 2 and message in done.stderr and state(db) == before
+    for arguments, message in {
+        "draw --run latest --size 999 --out new.csv": "only 180",
+        "draw --run latest --out new.csv": "--margin",
+        "draw --run ../nothing --size 5 --out new.csv": "has no run",
+        "start --run latest --size 5 --out sheet.csv": "someone's answers",
+        "start --run latest --size 5 --delta 1e-320 --out new.csv": "too small",
+        "close latest --answers sheet.csv": "None of the 5 nodes has an answer",
+        "close latest --answers absent.csv": "absent.csv",
+        "extend latest --size 5": "audit start",
+    }.items():
+        done = cli("audit", *arguments.split())
+        assert done.exit_code == 2 and message in done.stderr and state(db) == before, arguments
+
+
+def test_a_draw_that_is_interrupted_while_it_marks_the_nodes_has_its_sheet(db, cli, tmp_path, monkeypatch):
+    put_papers(db, 60)
+    cli("classify", *PAPER, "--write")
+    monkeypatch.setattr("graphval.workflows.audit_store.mark", lambda *_: 1 / 0)
+    assert cli("audit", "draw", "--run", "latest", "--size", 5, "--out", tmp_path / "sheet.csv").exit_code == 1
+    assert cli("audit", "sheet", "latest", "--out", tmp_path / "again.csv").exit_code == 0
+    assert len(rows_of(tmp_path / "sheet.csv")) == 6 and rows_of(tmp_path / "again.csv") == rows_of(
+        tmp_path / "sheet.csv"
+    )

@@ -2,6 +2,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import graphval as gv
@@ -11,6 +12,7 @@ from graphval.bounds.strata import Sample
 from graphval.report import wording
 from simulations.coverage import fails_too_often
 from simulations.decisions import failures, grouped, under_audit, under_holdout
+from simulations.graphs import PAPER, as_json, put_papers, written
 from simulations.networks import planted_network, showing, uniform_sample
 
 
@@ -82,3 +84,30 @@ def test_positives_alone_give_a_queue_and_then_a_guarantee_from_an_audit():
     assert set(audit.answers.values()) == {"fraud", "not_fraud"}
     later = gv.validate(network, "wvrn", audit=audit, **options)
     assert later.guaranteed and not any(failures(later, truth).values()) and "probability" in later.predictions
+
+
+def test_accepted_nodes_and_their_sets_are_stored_and_come_off_with_the_guarantee(db, cli, tmp_path):
+    *_, truth = put_papers(db, 400, share=0.6, homophily=0.95)
+    options = ("--labels", "random", "--accept-at", 0.2, "--sets", 0.2, "--write", "--out", tmp_path / "out.csv")
+    facts = as_json(cli("validate", *PAPER, *options, "--json"))
+    nodes = written(db).values()
+    assert sum(node["gv_label_accepted"] for node in nodes) == facts["accepted"] > 0
+    assert all(node["gv_label_predicted"] in node["gv_label_classes"] for node in nodes)
+    assert pd.read_csv(tmp_path / "out.csv")["accepted"].is_monotonic_increasing
+    with gv.connect() as library:
+        audit = gv.start_audit(facts["run_id"], size=100, seed=0)
+        library.write_audit(audit.answer(truth[audit.asked].map({"a": "b", "b": "a"})))
+        assert library.run("latest")["accepted"] == 0
+    assert not any({"gv_label_accepted", "gv_label_classes"} & set(node) for node in written(db).values())
+
+
+def test_a_standing_audit_bounds_the_accepted_from_night_to_night():
+    truth, ids = planted_network(2000, homophily=0.9), np.arange(2000)
+    first = gv.validate(showing(truth, ids < 300), "wvrn", labels="chosen", accept_at=0.05)
+    audit = gv.start_audit(first, size=500, seed=0)
+    assert gv.validate(first.network, "wvrn", audit=audit, accept_at=0.05).accepted == 0  # with no answer yet
+    for labelled in (300, 320, 340):
+        audit = audit.answer({key: truth.classes[truth.codes[key]] for key in audit.waiting})
+        night = gv.validate(showing(truth, ids < labelled), "wvrn", audit=audit, accept_at=0.05)
+        audit = night.audit
+        assert night.max_accepted_errors <= 0.05 * night.accepted > 0 and not any(failures(night, truth).values())

@@ -65,7 +65,9 @@ def test_a_job_reads_answers_and_writes_sheets_on_any_machine(db, cli, started, 
     more = as_json(cli("audit", "extend", audit, "--size", 40, "--out", tmp_path / "more.csv", "--json"))
     assert cli("audit", "sheet", audit, "--out", tmp_path / "again.csv").exit_code == 0
     assert (tmp_path / "again.csv").read_text() == (tmp_path / "more.csv").read_text()
-    asked = pd.concat(pd.read_csv(sheet) for sheet in (tmp_path / "first.csv", first["sheet"]["file"], tmp_path / "more.csv"))
+    asked = pd.concat(
+        pd.read_csv(sheet) for sheet in (tmp_path / "first.csv", first["sheet"]["file"], tmp_path / "more.csv")
+    )
     assert asked["key"].is_unique and len(asked) == more["size"]
     assert "standing" in cli("audit", "list").stdout and audit in cli("runs", "show", "latest").stdout
 
