@@ -47,13 +47,23 @@ def accept(sample: Sample, wrong: Mask, sureness: Floats, eligible: Mask, rate: 
     return Acceptance(np.zeros_like(wrong), nothing, min(filter(None, growths), default=None))
 
 
-def surest(confidence: Floats, among: Mask, rate: float) -> Mask:
-    """The most nodes that by the model's own confidence err at half of `rate`. It is a plan, and promises nothing."""
+def surest(
+    confidence: Floats, among: Mask, rate: float, weights: Floats | None = None, wrong: Mask | None = None
+) -> Mask:
+    """The most of the surest nodes that seem to err at half of `rate`. It is a plan, and promises nothing.
+
+    It goes by the `wrong` among a sample with these `weights` or, without one, by the model's own confidence. Since
+    models can be too modest, that takes at least half.
+    """
     nodes = np.flatnonzero(among)
     nodes = nodes[np.argsort(-confidence[nodes], kind="stable")]
-    expected = np.cumsum(1 - confidence[nodes], dtype=np.float64) / np.arange(1, len(nodes) + 1)
+    if weights is None or wrong is None:
+        within = np.cumsum(1 - confidence[nodes], dtype=np.float64) <= rate / 2 * np.arange(1, len(nodes) + 1)
+        within[: len(nodes) // 2] = True
+    else:
+        within = np.cumsum((weights * wrong)[nodes]) <= rate / 2 * np.cumsum(weights[nodes])
     planned = np.zeros_like(among)
-    planned[nodes[expected <= rate / 2]] = True
+    planned[nodes[: np.flatnonzero(within).max(initial=-1) + 1]] = True
     return planned
 
 

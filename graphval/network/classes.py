@@ -15,6 +15,7 @@ Classes: TypeAlias = tuple[Class, ...]
 
 UNKNOWN = -1
 MAX_CLASSES = 1000
+_OFTEN_GAPS = ("null", "nan", "n/a", "#n/a", "\\n", "?")
 
 
 def as_text(value: object) -> str:
@@ -71,6 +72,8 @@ def encode_classes(
         raise _mixed(column.name, (kind.__name__ for kind in kinds))
     classes = _declared(declared, kept, column.name) or merged(kept)
     warn_of_lookalikes(classes)
+    if not declared and (gaps := [value for value in classes if str(value).casefold() in _OFTEN_GAPS]):
+        log.warning("Warning: the class %s may stand for no class. If so, name it with --unknown.", some(gaps))
     codes = np.full(len(column), UNKNOWN, dtype=np.int32)
     codes[present] = recode(found, seen, classes)
     return classes, codes

@@ -39,7 +39,7 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
         "keys": frozen(keys),
         "classes": class_list,
         "codes": frozen(codes),
-        "declared": bool(task.classes or task.class_label),
+        "declared": bool(task.classes) or len(task.class_label) > 1,
         "design": read_design(codes != UNKNOWN, *map(column, (task.cohort, task.working_probability, task.scope))),
         "attributes": {name: read_attribute(column(name)) for name in sorted(task.feature)},
         "time": None if time is None else frozen(time),

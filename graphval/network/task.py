@@ -109,12 +109,6 @@ class Task:
         self._check_times()
         if self.max_hub < 2:
             raise InputError(f"--max-hub is {self.max_hub}, which would leave no links. Give 2 or more.")
-        if len(self.class_label) == 1:
-            raise InputError(
-                f"Only :{self.class_label[0]} is given as a class, so nothing tells a node known not to be one from a "
-                "node that nobody has looked at. Give the nodes that were checked and cleared a node label too, "
-                "such as :Cleared, and add it with a second --class-label."
-            )
 
     def _check_times(self) -> None:
         if self.as_of is not None:

@@ -96,6 +96,8 @@ def describe(
         )
     if not network.links.count and not network.attributes:
         warnings.append("The network has no links and no features. Check --relationship, or add --via or --feature.")
+    if network.task is not None and network.task.as_of is not None:
+        warnings.append(f"These are predictions as of {network.task.as_of}. Stored, they take the place of today's.")
     if not prediction.converged:
         warnings.append(
             "Inference reached its limit of iterations before settling. Any bound still holds. "
@@ -152,7 +154,7 @@ def _require_examples(network: Network) -> None:
     if len(network.classes) < 2:
         raise InputError(
             f"Every labelled node has the one class `{as_text(network.classes[0])}`, so there is nothing to tell it "
-            "from. Label nodes of the other classes too. If only this class is ever recorded, add "
+            "from. Label nodes of the other classes too, with a second --class-label if you use those. If only this class is ever recorded, add "
             f"--positives-only --positive {as_text(network.classes[0])}."
         )
 

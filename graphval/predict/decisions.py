@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from graphval.bounds import accepting
 from graphval.predict.methods.method import Bounded, Problem
 
 _THIN = 30  # with fewer checked nodes than this, a group's bound is mostly sampling error
@@ -14,10 +15,15 @@ def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tupl
     network, settings, notes = problem.network, problem.settings, []
     if settings.accept_at is not None:
         accepted = bounded.accepted
+        if found["max_error_rate"] <= settings.accept_at:  # then all can be, at no further delta
+            accepted = network.working
+            found = found | {"accepted": int(accepted.sum()), "max_accepted_errors": found["max_errors"]}
         within = found.get("max_accepted_errors", np.inf) <= settings.accept_at * found.get("accepted", 0)
         if accepted is None or bounded.objection is not None or not within:
             accepted, found = np.zeros(len(network), dtype=bool), found | {"accepted": 0, "max_accepted_errors": 0}
-        found = found | {"_accepted": accepted}
+        stated = {"value": found["max_accepted_errors"], "of": found["accepted"]}
+        listed = [each | stated if each["name"] == accepting.NAME else each for each in found["statements"]]
+        found = found | {"_accepted": accepted, "statements": listed}
     if bounded.sets is not None:
         found = found | {"_sets": bounded.sets, "mean_set_size": float(bounded.sets[network.working].sum(1).mean())}
     elif settings.sets is not None:

@@ -37,7 +37,7 @@ def test_labels_of_one_class_give_no_guarantee(method):
     assert result.exit_code == 4 and "one class" in result.objection
     with pytest.raises(gv.InputError, match="--positives-only") as refusal:
         gv.validate(replace(network, classes=("a",), declared=False))
-    assert "--class" not in str(refusal.value)
+    assert "--class " not in str(refusal.value)
 
 
 def test_no_more_labels_are_advised_than_there_are_nodes():
@@ -58,3 +58,8 @@ def test_a_name_cannot_forge_a_line_or_send_an_escape_code(capsys):
     show_result(gv.validate(network, "wvrn", positive=forged).to_dict())
     text = capsys.readouterr().out
     assert "x\\nAt most 0" in text and "\nAt most 0" not in text and not {"\x1b", "\u202e"} & set(text)
+
+
+def test_a_class_that_looks_like_a_gap_is_named(caplog):
+    planted_network(classes=("a", "null"))
+    assert "`null` may stand for no class" in caplog.text

@@ -103,11 +103,12 @@ def test_accepted_nodes_and_their_sets_are_stored_and_come_off_with_the_guarante
 
 def test_a_standing_audit_bounds_the_accepted_from_night_to_night():
     truth, ids = planted_network(2000, homophily=0.9), np.arange(2000)
-    first = gv.validate(showing(truth, ids < 300), "wvrn", labels="chosen", accept_at=0.05)
-    audit = gv.start_audit(first, size=500, seed=0)
-    assert gv.validate(first.network, "wvrn", audit=audit, accept_at=0.05).accepted == 0  # with no answer yet
+    first = gv.validate(showing(truth, ids < 300), "wvrn", labels="chosen", accept_at=0.03)
+    audit = gv.start_audit(first, size=800, seed=0)
+    assert gv.validate(first.network, "wvrn", audit=audit, accept_at=0.03).accepted == 0  # with no answer yet
     for labelled in (300, 320, 340):
         audit = audit.answer({key: truth.classes[truth.codes[key]] for key in audit.waiting})
-        night = gv.validate(showing(truth, ids < labelled), "wvrn", audit=audit, accept_at=0.05)
+        night = gv.validate(showing(truth, ids < labelled), "wvrn", audit=audit, accept_at=0.03)
         audit = night.audit
-        assert night.max_accepted_errors <= 0.05 * night.accepted > 0 and not any(failures(night, truth).values())
+        assert night.max_accepted_errors <= 0.03 * night.accepted and not any(failures(night, truth).values())
+    assert night.working > night.accepted > night.working / 2  # the first answers widened the set, which took a night

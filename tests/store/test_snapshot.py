@@ -114,8 +114,8 @@ def test_classes_kept_as_node_labels(db):
     db.write("CREATE (:Account:Fraud {id: 1}), (:Account:Cleared {id: 2}), (:Account {id: 3}), (:Card:Stolen)")
     network = snapshot("Account", "status", class_label=["Fraud", "Cleared"])
     assert (network.classes, network.codes.tolist()) == (("Cleared", "Fraud"), [1, 0, -1])
-    with pytest.raises(gv.InputError, match="such as :Cleared"):
-        snapshot("Account", "status", class_label="Fraud")
+    with pytest.raises(gv.InputError, match=r"second --class-label.*--positives-only --positive Fraud"):
+        gv.classify(snapshot("Account", "status", class_label=["Fraud"]))
     with pytest.raises(gv.InputError, match="No :Account node has the node label `Stolen`"):
         snapshot("Account", "status", class_label=["Fraud", "Stolen"])
     db.write("MATCH (n:Fraud) SET n:Cleared")

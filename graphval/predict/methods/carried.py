@@ -12,9 +12,12 @@ from graphval.bounds.losses import Loss
 from graphval.bounds.statements import figures
 from graphval.bounds.wording import Facts
 from graphval.classifiers.protocol import Prediction, fit_on_all
-from graphval.network.snapshot import Network
+from graphval.network.snapshot import Network, View
 from graphval.predict.methods.method import Bounded, Method, Problem
 from graphval.predict.settings import Settings
+
+_ERRORS_TO_PLAN_ON = 3  # that a sample would hold at the rate
+_DRIFT = 0.15
 
 
 class Carried(Method):
@@ -50,7 +53,7 @@ class Carried(Method):
             prediction=prediction,
             flagging=flagging,
             flags=flags,
-            accepted=_to_accept(network, prediction, audit, settings.accept_at),
+            accepted=_to_accept(network, view, prediction, audit, settings.accept_at),
             accept_at=settings.accept_at,
             sets=settings.sets,
             run_id=problem.run_id,
@@ -115,12 +118,18 @@ def _audit(settings: Settings) -> Audit:
     return settings.audit
 
 
-def _to_accept(network: Network, prediction: Prediction, audit: Audit, rate: float | None) -> Mask | None:
-    """The nodes for a standing audit to bound as accepted. Those accepted before stay, since each change costs."""
+def _to_accept(network: Network, view: View, prediction: Prediction, audit: Audit, rate: float | None) -> Mask | None:
+    """The nodes for a standing audit to bound as accepted, which it may choose from the answers that it has so far.
+
+    Each change costs rows, so those accepted before stay unless the answers call for a very different set.
+    """
     if rate is None or (before := audit.accepted_before(network)) is None:
         return None
-    found_wrong = Loss(network.working, prediction.codes).known(audit.answered(network.keys, network.classes))
-    return (before | surest(prediction.confidence, network.working, rate)) & ~found_wrong
+    wrong = Loss(network.working, prediction.codes).known(audit.answered(network.keys, network.classes))
+    weights = audit.weights(network) * ~view.labelled
+    enough = np.count_nonzero(weights) * rate >= _ERRORS_TO_PLAN_ON
+    planned = surest(prediction.confidence, network.working, rate, weights if enough else None, wrong)
+    return (planned if (before & ~planned).sum() > _DRIFT * before.sum() else planned | before) & ~wrong
 
 
 def _with_answers(network: Network, audit: Audit) -> Network:
