@@ -23,23 +23,46 @@ def confidence(delta: float) -> str:
     return f"{math.floor(round((1 - delta) * 10 ** (digits + 2), 3)) / 10**digits:.12g}%"
 
 
+def class_name(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def headline(facts: Facts) -> str:
-    """One sentence for a run of `classify` or `validate`, or for a closed audit."""
+    """The first line for a run of `classify` or `validate`, or for an audit that has answers."""
     if "max_errors" not in facts:
         return f"Predicted the class of {facts['working']:,} nodes, with no bound on the errors."
-    count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions ({at_most(facts['max_error_rate'])})"
-    if facts.get("withdrawn"):
-        return f"Withdrawn: there is no longer any guarantee on these {facts['working']:,} predictions."
-    if not facts["guaranteed"] and facts["max_errors"] == facts["working"]:
-        return f"No guarantee: any number of the {facts['working']:,} predictions may be wrong."
     if not facts["guaranteed"]:
-        return f"No guarantee: as an estimate only, up to {count} are wrong, and the true number may be higher."
+        return _no_guarantee(facts)
     sure = f"with {confidence(facts['delta'])} confidence"
     if basis_of(facts) == "assumed":
-        scope = ", drawn inside a scope that was settled first," if "scope" in facts["assumption"] else ","
-        return f"If the labelled nodes are a random sample{scope} at most {count} are wrong, {sure}."
-    assumption = facts.get("assumption", "the audit's answers are right")
-    return f"At most {count} are wrong, {sure}, provided that {assumption}."
+        return f"{claim(facts)}, {sure}."
+    lasting = " and no node's true class has changed" * (facts.get("status") == "standing")
+    assumption = facts.get("assumption", f"the audit's answers are right{lasting}")
+    return f"{claim(facts)}, {sure}, provided that {assumption}."
+
+
+def claim(facts: Facts) -> str:
+    """What a guarantee says, without its confidence. An assumption that nobody has declared comes first."""
+    text = f"most {_count(facts)} are wrong"
+    if facts.get("max_misses") is not None:
+        text += f", and at most {facts['max_misses']:,} cases of {class_name(facts['positive'])} go unflagged"
+    if basis_of(facts) != "assumed":
+        return f"At {text}"
+    scope = ", drawn inside a scope that was settled first," if "scope" in facts["assumption"] else ","
+    return f"If the labelled nodes are a random sample{scope} at {text}"
+
+
+def _no_guarantee(facts: Facts) -> str:
+    lead = "No guarantee" if facts.get("positive") is None else f"No guarantee about {class_name(facts['positive'])}"
+    if facts.get("withdrawn"):
+        return f"{lead}. Withdrawn: the bound once given for these {facts['working']:,} predictions no longer stands."
+    if facts["max_errors"] == facts["working"]:
+        return f"{lead}: any number of the {facts['working']:,} predictions may be wrong."
+    return f"{lead}: as an estimate only, up to {_count(facts)} are wrong, and the true number may be higher."
+
+
+def _count(facts: Facts) -> str:
+    return f"{facts['max_errors']:,} of the {facts['working']:,} predictions ({at_most(facts['max_error_rate'])})"
 
 
 def basis_of(facts: Facts) -> str | None:

@@ -1,12 +1,14 @@
 """`graphval browse`."""
 
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from graphval.base.errors import printable
 from graphval.cli.options import AsJson, ConnectionOptions
 from graphval.cli.task_options import TaskOptions
 
@@ -31,7 +33,12 @@ def browse(
         print(json.dumps(asdict(browsing) | {"files": list(map(str, saved))}))
         return
     for query in browsing.queries:
-        print(f"{query.text}\n\n{query.link}\n\n")
-    print(f"// Colours by predicted class, for runs written with --add-labels\n{browsing.style_link}")
+        text = re.sub("`[^`]*`", lambda name: printable(name[0]), query.text)  # a name may hold a line break
+        _print_lines(*text.split("\n"), "", query.link, "", "")
+    _print_lines("// Colours by predicted class, for runs written with --add-labels", browsing.style_link)
     if saved:
-        print(f"\nSaved {len(saved)} files in {out}. Drop each on Browser's window.")
+        _print_lines("", f"Saved {len(saved)} files in {out}. Drop each on Browser's window.")
+
+
+def _print_lines(*lines: str) -> None:
+    print("\n".join(map(printable, lines)))

@@ -27,3 +27,5 @@ def _show(facts: dict[str, Any]) -> None:
         f"Baseline: always say {facts['baseline_class']}": facts["baseline_errors"],
     }
     show_table([{"": name, "wrong": count, "rate": count / facts["working"]} for name, count in errors.items()])
+    say("\nThese labels were a random sample. Yours may not be: `graphval audit start` begins a standing audit,")
+    say("which gives a guarantee from people's answers, night after night. docs/tutorial.md walks through it.")

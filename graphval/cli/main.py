@@ -7,11 +7,13 @@ import typer
 
 from graphval.cli import audit, db, runs
 from graphval.cli.command import command
+from graphval.cli.help import Commands
 
 # Each is the function of that name in the module of that name.
 _COMMANDS = "demo load generate inspect features validate classify explain next evaluate compare report browse job"
 
 app = typer.Typer(
+    cls=Commands,
     help="Predict the classes of nodes in Neo4j, with a guarantee on how many predictions are wrong.",
     no_args_is_help=True,
     add_completion=False,
@@ -28,6 +30,6 @@ def _main(version: Annotated[bool, typer.Option("--version", help="Print the ver
 
 for name in _COMMANDS.split():
     app.command()(command(getattr(import_module(f"graphval.cli.{name}"), name)))
-app.add_typer(audit.app, name="audit")
-app.add_typer(runs.app, name="runs")
-app.add_typer(db.app, name="db")
+app.add_typer(audit.app, name="audit", cls=Commands)
+app.add_typer(runs.app, name="runs", cls=Commands)
+app.add_typer(db.app, name="db", cls=Commands)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,8 @@ def deliver(result: "Classification", facts: dict[str, Any], out: Path | None, a
         from graphval.predict.outputs import queue
 
         write_table(queue(result.predictions), out)
-    emit(facts, as_json, show_result)
+    task = result.network.task
+    emit(facts, as_json, lambda facts: show_result({"task": task and asdict(task)} | facts))
 
 
 def deliver_scores(result: Any, show: Callable[[Any], None], out: Path | None, db: Any, as_json: bool) -> None:

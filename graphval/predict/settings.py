@@ -10,7 +10,12 @@ from graphval.base.errors import InputError
 from graphval.base.options import Checked, among, at_least, chance, option, proper_share, share
 from graphval.bounds.limits import Limits
 
-_MODEL, _BOUND, _AUDIT, _SEARCH = "Classifier", "Bound", "Under an audit", "Worst likely assignment"
+_MODEL, _BOUND, _AUDIT, _SEARCH = (
+    "Classifier",
+    "The guarantee",
+    "Under an audit",
+    "With --method worst-likely, for very few unlabelled nodes",
+)
 _ONE_CLASS, _DECIDING = "With --positive", "Acting on the predictions"
 
 
@@ -100,11 +105,11 @@ class Classifying(Predicting):
 class Settings(Limits, Predicting):
     labels: str | None = option(
         None,
-        "How the labelled nodes were picked: random, or chosen (leads, complaints, convenience).",
+        "How the labelled nodes were picked: at random, or chosen from leads, complaints or convenience.",
         check=among("random", "chosen"),
         another_try=False,
     )
-    delta: float = option(0.05, "The chance that the guarantee is wrong.", check=chance, another_try=False)
+    delta: float = option(0.05, "The chance that the guarantee is wrong.", _BOUND, check=chance, another_try=False)
     accept_at: float | None = option(
         None,
         "Mark the predictions to accept unseen, with at most this share of them wrong.",

@@ -44,7 +44,12 @@ def show_audit(facts: Facts) -> None:
             ("Wrong", f"{facts['errors']:,}"),
             ("Unanswered", unanswered if facts["unanswered"] else None),
             ("Estimate", None if estimate is None else f"about {estimate:.1%} wrong"),
-            ("Next", "Later runs of this task rest on this audit." if facts["run_id"] else None),
+            (
+                "Next",
+                "Later runs of this task rest on this audit, unless a newer one takes over."
+                if facts["run_id"]
+                else None,
+            ),
         ]
     )
     show_warnings(facts["warnings"])

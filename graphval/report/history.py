@@ -16,13 +16,17 @@ def show_runs(facts: Facts) -> None:
             "task": f":{run['node_label']} {run['target']}",
             "classifier": run.get("classifier"),
             "method": run.get("method"),
-            "errors_up_to": wording.at_most(run["max_error_rate"]) if run.get("guaranteed") else None,
+            "errors_up_to": wording.at_most(run["max_error_rate"]) if _holds(run) else None,
             "outcome": OUTCOMES.get(state(run), "complete"),
         }
         for run in facts["runs"]
     ]
     show_table(rows, most=len(rows))
     show_warnings(facts["warnings"])
+
+
+def _holds(run: Facts) -> bool:
+    return bool(run.get("guaranteed")) and state(run) != "unfinished"
 
 
 def show_run(facts: Facts) -> None:

@@ -7,8 +7,10 @@ from itertools import pairwise
 from matplotlib.ticker import MaxNLocator
 
 from graphval.bounds.limits import LIMITED
-from graphval.report import page_verdict, wording
+from graphval.report import page_verdict, statements, wording, worth
 from graphval.report.wording import Facts
+
+_SAME = {"max_false_alarms": "min_precision", "max_misses": "min_recall"}  # a count is as weak as its rate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,7 @@ class Point:
 @dataclass(frozen=True, kw_only=True)
 class Trend:
     points: list[Point]
+    since: str
     joins: list[tuple[Point, Point]]  # only between neighbouring guarantees
     ticks: list[tuple[float, str]]
     limit_y: float | None
@@ -47,14 +50,15 @@ def figure(run: Facts, name: str) -> Figure:
     worst = {"max_error": 1, "max_false_alarms": run["flagged"], "max_misses": run["working"] - (run["flagged"] or 0)}
     empty = value == worst.get(name, 0)
     state = page_verdict.state(run)
-    state = "estimate" if state == "withdrawn" else state
     if state != "estimate":
         if limit and not limit["met"]:
             state = "over"
         elif empty or (name == "max_error" and run["vacuous"]):
             state = "vacuous"
+        elif wording.basis_of(run) == "assumed":
+            state = "assumed"
         else:
-            state = "assumed" if wording.basis_of(run) == "assumed" else "met" if limit else "guaranteed"
+            state = "weak" if _SAME.get(name, name) in worth.weaknesses(run) else "met" if limit else "guaranteed"
     full = worst.get(name, 1) if limit is None or name.startswith("min") else 1.25 * max(value, limit["limit"])
     return Figure(
         name=name,
@@ -69,21 +73,27 @@ def figure(run: Facts, name: str) -> Figure:
 
 
 def trend(runs: Sequence[Facts], name: str) -> Trend:
-    """A rate over `runs`, against the last one's limit. Runs about another positive class are left out."""
+    """A rate over `runs`, against the last one's limit. Runs about another positive class are left out.
+
+    A run that was withdrawn, or has no figure, leaves a gap.
+    """
     if name != "max_error":
         runs = [run for run in runs if run["positive"] == runs[-1]["positive"] and run[LIMITED[name]] is not None]
-    values, figures = [run[LIMITED[name]] for run in runs], [figure(run, name) for run in runs]
+    drawn = {place: run for place, run in enumerate(runs) if statements.has_figures(run)}
+    values, figures = [run[LIMITED[name]] for run in drawn.values()], [figure(run, name) for run in drawn.values()]
     limit = figures[-1].limit["limit"] if figures[-1].limit else None
     highest = min(1.05 * max(*values, limit or 0, 0.001), 1)
     ticks = MaxNLocator(nbins=5, steps=[1, 2, 5, 10]).tick_values(0, highest)
     top = float(ticks[-1])
-    points = [
-        Point(x=percent(i + 0.5, len(runs)), y=percent(top - value, top), figure=shown, run=run)
-        for i, (value, shown, run) in enumerate(zip(values, figures, runs, strict=True))
-    ]
+    points = {
+        place: Point(x=percent(place + 0.5, len(runs)), y=percent(top - value, top), figure=shown, run=run)
+        for (place, run), value, shown in zip(drawn.items(), values, figures, strict=True)
+    }
+    joined = [(a, b) for a, b in pairwise(range(len(runs))) if runs[a]["guaranteed"] and runs[b]["guaranteed"]]
     return Trend(
-        points=points,
-        joins=[(a, b) for a, b in pairwise(points) if a.run["guaranteed"] and b.run["guaranteed"]],
+        points=list(points.values()),
+        since=runs[0]["started_at"][:10],
+        joins=[(points[a], points[b]) for a, b in joined],
         ticks=[(percent(top - float(tick), top), f"{100 * tick:.4g}%") for tick in ticks],
         limit_y=None if limit is None else percent(top - limit, top),
     )

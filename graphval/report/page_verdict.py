@@ -1,11 +1,13 @@
 """What a run amounts to, for a reader who goes no further than the top of its page."""
 
-from graphval.report import wording
+from graphval.bounds.wording import claim
+from graphval.report import statements, wording, worth
 from graphval.report.wording import Facts
 
 BADGES = {
     "met": "Guaranteed, within its limits",
     "guaranteed": "Guaranteed",
+    "weak": "Holds, but promises little",
     "assumed": "Holds only if the labels are random",
     "withdrawn": "Guarantee withdrawn",
     "over": "Limit not met",
@@ -20,6 +22,7 @@ BADGES = {
 OUTCOMES = {
     "met": "guaranteed",
     "guaranteed": "guaranteed",
+    "weak": "guaranteed",
     "assumed": "if labels are random",
     "withdrawn": "withdrawn",
     "over": "over a limit",
@@ -43,7 +46,14 @@ def state(facts: Facts) -> str:
         return "vacuous"
     if not facts["limits_met"]:
         return "over"
-    return "assumed" if wording.basis_of(facts) == "assumed" else "met" if facts.get("limits") else "guaranteed"
+    if wording.basis_of(facts) == "assumed":
+        return "assumed"
+    return "weak" if worth.weaknesses(facts) else "met" if facts.get("limits") else "guaranteed"
+
+
+def badge(facts: Facts) -> str:
+    found = state(facts)
+    return BADGES["unbounded" if found == "estimate" and not statements.has_figures(facts) else found]
 
 
 def sentence(facts: Facts) -> str:
@@ -59,19 +69,13 @@ def sentence(facts: Facts) -> str:
         return f"Do not rely on the scores marked leaky: in those tests, {facts['classifier']} saw classes too early."
     if found == "scored":
         return f"These scores say how {facts['classifier']} did on known nodes, and promise nothing about the others."
-    if found == "unbounded":
-        return f"{facts['working']:,} nodes were given a class, and nothing is promised about how many are wrong."
-    count = f"{facts['max_errors']:,} of the {facts['working']:,} predictions"
+    if facts.get("guaranteed"):
+        return f"{claim(facts)}."
+    about = "" if facts["positive"] is None else f" about {wording.class_name(facts['positive'])}"
     if found == "withdrawn":
-        return f"The guarantee on these {facts['working']:,} predictions has been withdrawn."
-    if found == "estimate":
-        return f"There is no guarantee on how many of the {facts['working']:,} predictions are wrong."
-    if found == "vacuous":
-        return f"As many as {count} could be wrong, which is no better than guessing."
-    if found == "over":
-        missed = " and ".join(wording.LIMIT_NAMES[each["name"]].lower() for each in facts["limits"] if not each["met"])
-        return f"The guarantee for these {facts['working']:,} predictions falls short of the limit set on {missed}."
-    often = wording.confidence(facts["delta"])
-    if found == "assumed":
-        return f"If the labelled nodes are a random sample, at most {count} are wrong, at least {often} of the time."
-    return f"At most {count} are wrong, a promise that holds at least {often} of the time."
+        return f"No guarantee{about}: the one given for these {facts['working']:,} predictions has been withdrawn."
+    return f"No guarantee{about}: nothing is promised about how many of the {facts['working']:,} predictions are wrong."
+
+
+def missed_limits(facts: Facts) -> str:
+    return " and ".join(wording.LIMIT_NAMES[each["name"]].lower() for each in facts["limits"] if not each["met"])

@@ -6,7 +6,10 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from graphval.base.errors import printable
-from graphval.report import wording
+from graphval.report import wording, worth
+from graphval.report.inputs import inputs
+from graphval.report.page_verdict import state
+from graphval.report.statements import division
 from graphval.report.wording import Facts
 
 _MOST_ROWS = 30
@@ -33,7 +36,7 @@ def show_pairs(pairs: Iterable[tuple[str, object]]) -> None:
     grid.add_column(overflow="fold")
     for name, value in pairs:
         if value is not None:
-            grid.add_row(name, printable(str(value)))
+            grid.add_row(printable(name), printable(str(value)))
     show(grid)
 
 
@@ -48,9 +51,8 @@ def show_table(rows: Sequence[Facts], most: int = _MOST_ROWS) -> None:
     """Rows that have the same keys. Numbers go to the right."""
     if not rows:
         return
-    table = table_of(
-        [name.replace("_", " ") for name in rows[0]], ([*map(_cell, row, row.values())] for row in rows[:most])
-    )
+    heads = ["unlabelled" if name == "working" else printable(name).replace("_", " ") for name in rows[0]]
+    table = table_of(heads, ([*map(_cell, row, row.values())] for row in rows[:most]))
     for name, column in zip(rows[0], table.columns, strict=True):
         if any(type(row[name]) in (int, float) for row in rows) and name not in _NAMES:
             column.justify = "right"
@@ -60,7 +62,7 @@ def show_table(rows: Sequence[Facts], most: int = _MOST_ROWS) -> None:
 
 
 def show_result(facts: Facts) -> None:
-    """A run of `classify` or `validate`."""
+    """A run of `classify` or `validate`: what it means first, and how it was reached last."""
     validated = facts["kind"] == "validate"
     say(wording.headline(facts), "bold")
     say(wording.remedy(facts) if validated else None, "yellow")
@@ -68,43 +70,58 @@ def show_result(facts: Facts) -> None:
     if validated:
         say(wording.promise_over_runs(facts))
         say(wording.vacuity(facts), "yellow")
-    estimate = facts.get("estimated_error_rate")
-    network = "{nodes:,} nodes and {links:,} links; {labelled:,} labelled and {working:,} working".format_map(facts)
-    unreached = f"{facts['unreached']:,} working nodes, which no evidence reached; they stay in every count"
+    say("The scores only rank the nodes: they are not chances." if facts.get("scores_only") else None)
+    estimate = None if facts.get("withdrawn") else facts.get("estimated_error_rate")
+    network = "{nodes:,} nodes and {links:,} links; {labelled:,} labelled and {working:,} unlabelled".format_map(facts)
+    unreached = f"{facts['unreached']:,} unlabelled nodes, which no evidence reached; they stay in every count"
     show_pairs(
         [
+            ("Estimate", None if estimate is None else f"about {estimate:.1%} wrong, which is no promise"),
+            ("Compare", " ".join(worth.doing_nothing(facts)) or None),
+            ("Counts", " ".join(worth.why_counts_differ(facts)) or None),
             ("Network", network),
-            ("Classifier", facts["classifier"] + (f": {facts['model']}" if facts["model"] else "")),
+            *(inputs(facts["task"]).items() if facts.get("task") else ()),
             ("Guessed", unreached if facts["unreached"] else None),
-            ("Method", f"{facts['method']}, because {facts['method_reason']}" if validated else None),
-            ("Bound", wording.derivation(facts) if validated else None),
             ("Audit", wording.audit_status(facts)),
+            ("Answered by", wording.answered_by(facts)),
             ("Audited", " ".join(map(wording.audited, facts.get("audits", ()))) or None),
-            ("Delta", wording.division(facts)),
-            ("Estimate", None if estimate is None else f"about {estimate:.1%} wrong"),
             ("Check", wording.check_summary(facts) if validated else None),
-            ("Run", f"{facts['run_id']}, seed {facts['seed']}, network {facts['fingerprint']}"),
         ]
     )
     show_table(facts["classes"])
     show_table(facts.get("cohorts", []))
     show_table([_group(row) for row in facts["groups"]] if facts.get("guaranteed") and facts.get("groups") else [])
     show_warnings(facts["warnings"])
+    show_pairs(
+        [
+            ("In detail", ""),
+            ("Classifier", facts["classifier"] + (f": {facts['model']}" if facts["model"] else "")),
+            ("Method", f"{facts['method']}, because {wording.plain(facts['method_reason'])}" if validated else None),
+            ("Bound", wording.derivation(facts) if validated and not facts.get("withdrawn") else None),
+            ("Delta", division(facts)),
+            ("Check", wording.check_detail(facts) if validated else None),
+            ("Run", f"{facts['run_id']}, seed {facts['seed']}, network {facts['fingerprint']}"),
+        ]
+    )
     if "predictions_written" in facts:
         say("\n" + wording.write_summary(facts))
 
 
 def show_statements(facts: Facts) -> None:
     """What a run or an audit states beside its errors, and how it stands to its limits."""
-    for line in (wording.per_class(facts), *wording.decisions(facts)):
+    say(wording.per_class(facts))
+    for weakness in worth.weaknesses(facts).values():
+        say(weakness, "yellow")
+    for line in wording.decisions(facts):
         say(line)
     for limit in facts.get("limits", ()):
-        say(wording.limit_verdict(limit, facts["guaranteed"]), "green" if limit["met"] else "red")
+        style = "red" if not limit["met"] else "green" if state(facts) == "met" else None
+        say(wording.limit_verdict(limit, facts["guaranteed"]), style)
 
 
 def show_warnings(warnings: Sequence[str]) -> None:
     for position, warning in enumerate(warnings):
-        say(("" if position else "\n") + f"Note: {warning}", "yellow")
+        say(("" if position else "\n") + f"Note: {wording.plain(warning)}", "yellow")
 
 
 def show(table: Table) -> None:

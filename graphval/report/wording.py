@@ -3,7 +3,7 @@
 Each takes a result as its JSON object, so that a stored run reads as it did when it was made.
 """
 
-import math
+import re
 
 from graphval.bounds.wording import (
     Facts as Facts,
@@ -11,10 +11,13 @@ from graphval.bounds.wording import (
     at_most as at_most,
     audit_of as audit_of,
     basis_of as basis_of,
+    class_name as class_name,
     confidence as confidence,
     headline as headline,
     standout as standout,
 )
+from graphval.report.statements import decisions as decisions, per_class as per_class
+from graphval.report.worth import weaknesses
 
 _TO_AUDIT = (
     "An audit gives a guarantee however the labels were chosen: run with --write, then "
@@ -24,18 +27,6 @@ _TO_DECLARE = (
     "Nobody has said how they were picked, and no check can prove it. Declare it with --labels random or, if they came "
     "from leads, complaints or convenience, with --labels chosen."
 )
-_NO_ACCEPTING = (
-    "Even the surest tenth errs too often for more labels to show it. Allow a higher rate, or improve the model.",
-    "The audit does not show it. Answer any rows that wait, extend a standing audit, or allow a higher rate.",
-)
-STATEMENT_NAMES = {
-    "max_errors": "errors",
-    "max_false_alarms": "false alarms",
-    "max_misses": "misses",
-    "max_accepted_errors": "accepted predictions",
-    "max_sets_missing": "sets of classes",
-    "max_missed_value": "missed value",
-}
 LIMIT_NAMES = {
     "max_error": "Error rate",
     "max_false_alarms": "False alarms",
@@ -45,92 +36,55 @@ LIMIT_NAMES = {
 }
 
 
-def class_name(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def plain(text: str) -> str:
+    """A sentence that was stored with a run, in the reader's words."""
+    return re.sub(r"\bworking (nodes?)\b", r"unlabelled \1", text)
 
 
 def remedy(facts: Facts) -> str | None:
     """Why a validation is no guarantee, or only a conditional one, and what to do about that."""
     if facts["guaranteed"]:
         return _TO_DECLARE if basis_of(facts) == "assumed" else None
+    objection = str(facts["objection"]).partition(" What stands out is ")[0]  # `check_detail` has the statistic
     if audit_of(facts) or facts.get("withdrawn"):
-        return str(facts["objection"])
+        return objection
     designs = " If you know how they were sampled, declare it with --cohort, --working-probability or --scope."
-    suspected = facts["check"]["objects"] and facts["settings"].get("labels") != "chosen"
-    return f"{facts['objection']} {_TO_AUDIT}{designs * suspected}"
+    chosen = facts["settings"].get("labels") == "chosen" or facts["settings"].get("positives_only")
+    suspected = facts["check"]["objects"] and not chosen
+    return f"{objection} {_TO_AUDIT}{designs * suspected}"
 
 
 def audited(audit: Facts) -> str:
-    """What an audit of a run has found."""
-    if "errors" not in audit:
+    """What an audit of a run has found. A standing one may have moved on to later runs' predictions."""
+    answers = audit["size"] - audit.get("unanswered", audit["size"])
+    if "errors" not in audit or not answers:
         return f"Audit {audit['audit_id']} has no answers yet."
-    return (
-        f"Audit {audit['audit_id']} found {audit['errors']:,} wrong in {audit['size'] - audit['unanswered']:,} answers."
-    )
+    by = f" Answered by {', '.join(audit['answered_by'])}." if audit.get("answered_by") else ""
+    if audit["status"] == "standing":
+        return (
+            f"Standing audit {audit['audit_id']} began on this run. Of its {answers:,} answers, {audit['errors']:,} "
+            f"differ from the latest predictions that it follows.{by}"
+        )
+    return f"Audit {audit['audit_id']} found {audit['errors']:,} wrong in {answers:,} answers.{by}"
 
 
-def division(facts: Facts) -> str | None:
-    """How delta is divided, if there are several statements."""
-    shares: dict[str, float] = {}
-    for each in facts.get("statements", ()):
-        name = STATEMENT_NAMES.get(each["name"], "the groups")
-        shares[name] = shares.get(name, 0) + each["delta"]
-    return ", ".join(f"{share:.2g} for {name}" for name, share in shares.items()) if len(shares) > 1 else None
-
-
-def per_class(facts: Facts) -> str | None:
-    if facts.get("positive") is None:
+def answered_by(facts: Facts) -> str | None:
+    """Who answered the audit that a run rests on. A sheet need not name anyone for every row."""
+    if not audit_of(facts):
         return None
-    name = class_name(facts["positive"])
-    if (
-        facts.get("max_misses") is None
-        or facts.get("withdrawn")
-        or (facts["max_errors"] == facts["working"] and not facts["guaranteed"])
-    ):
-        return f"{facts['flagged']:,} nodes are flagged as {name}."
-    lead = "On the same condition" if basis_of(facts) == "assumed" else "With the same confidence"
-    lead = lead if facts["guaranteed"] else "As estimates only"
-    return (
-        f"{lead}, at most {facts['max_false_alarms']:,} of the {facts['flagged']:,} nodes flagged as {name} are false "
-        f"alarms, and at most {facts['max_misses']:,} are missed: precision is at least "
-        f"{at_least(facts['min_precision'])} and recall at least {at_least(facts['min_recall'])}."
-    )
-
-
-def decisions(facts: Facts) -> list[str]:
-    """What a guaranteed run or audit says about accepting, sets of classes, money and groups."""
-    if not facts.get("guaranteed"):
-        return []
-    lines, needed = [], facts.get("detail", {}).get("needed_to_accept")
-    if facts.get("accepted"):
-        lines.append(
-            f"{facts['accepted']:,} predictions can be accepted unseen: at most {facts['max_accepted_errors']:,} of "
-            f"them ({at_most(facts['max_accepted_errors'] / facts['accepted'])}) are wrong."
-        )
-    elif facts.get("accepted") == 0:
-        more = "answers" if audit_of(facts) else "random labels"
-        advice = (
-            f"About {needed:,} {more} in all would accept some." if needed else _NO_ACCEPTING[bool(audit_of(facts))]
-        )
-        lines.append(f"No prediction can be accepted unseen at that rate. {advice}")
-    if facts.get("mean_set_size") is not None:
-        lines.append(
-            f"The sets hold {facts['mean_set_size']:.2f} classes on average, and at most {facts['max_sets_missing']:,} "
-            f"of them ({at_most(facts['max_sets_missing'] / facts['working'])}) miss the true one."
-        )
-    if facts.get("max_missed_value") is not None:
-        lines.append(f"The misses are worth at most {math.ceil(facts['max_missed_value']):,} in all.")
-    if thin := sum(bool(row.get("thin")) for row in facts.get("groups") or ()):
-        lines.append(f"In {thin:,} of the {len(facts['groups']):,} groups the sample is too thin to say much.")
-    return lines
+    return ", ".join(facts["detail"].get("answered_by", ())) or "not recorded; a column `by` in the sheet would say"
 
 
 def promise_over_runs(facts: Facts) -> str | None:
     settings = facts["settings"]
     if (runs := settings.get("spread_over", 1)) == 1 or not facts["guaranteed"]:
         return None
-    which = "All runs that carry this audit" if audit_of(facts) else f"Any {runs:,} such runs, fixed in advance,"
-    return f"{which} hold together with {confidence(settings['delta'])} confidence."
+    if audit_of(facts):
+        return f"Runs with these options that rest on this audit hold together with {confidence(facts['delta'])} confidence."
+    return (
+        f"On the same condition, {runs:,} such runs, counted in advance and not picked from more, hold together with "
+        f"{confidence(settings['delta'])} confidence."
+    )
 
 
 def vacuity(facts: Facts) -> str | None:
@@ -157,12 +111,20 @@ def limit_value(name: str, value: float) -> str:
     return at_most(value) if name.startswith("max") else at_least(value)
 
 
+def limit_set(limit: Facts) -> str:
+    """The limit as it was given, since a rounded one could seem to be met."""
+    if limit["name"] in ("max_false_alarms", "max_misses"):
+        return f"{limit['limit']:,}"
+    return f"{100 * limit['limit']:.10g}%"
+
+
 def limit_verdict(limit: Facts, guaranteed: bool) -> str:
     name, bound = limit["name"], "at most" if limit["name"].startswith("max") else "at least"
-    verdict = "met" if limit["met"] else "NOT met" if guaranteed else "NOT shown to be met, as there is no guarantee"
+    if not guaranteed:
+        return f"{LIMIT_NAMES[name]}, against a limit of {limit_set(limit)}: NOT shown to be met, as there is no guarantee."
     return (
-        f"{LIMIT_NAMES[name]} {bound} {limit_value(name, limit['value'])}, against a limit of "
-        f"{limit_value(name, limit['limit'])}: {verdict}."
+        f"{LIMIT_NAMES[name]} {bound} {limit_value(name, limit['value'])}, against a limit of {limit_set(limit)}: "
+        f"{'met' if limit['met'] else 'NOT met'}."
     )
 
 
@@ -190,11 +152,18 @@ def audit_status(facts: Facts) -> str | None:
 
 
 def check_summary(facts: Facts) -> str:
+    matters = " The audit's bound does not depend on that." if audit_of(facts) else ""
+    if facts["check"]["objects"]:
+        return f"The labels do not look like a random sample.{matters or ' So there is no guarantee.'}"
+    return f"The check saw no sign of bias in the labels. That is no proof that they are a random sample.{matters}"
+
+
+def check_detail(facts: Facts) -> str | None:
     check = facts["check"]
-    if not check["objects"]:
-        return f"No sign that the labels are not a random sample (p = {check['p_value']:.2g}). That is no proof."
-    matters = "The audit's bound does not depend on that." if audit_of(facts) else "So there is no guarantee."
-    return f"The labels do not look like a random sample (p = {check['p_value']:.2g}). {matters}"
+    if not check["redraws"]:
+        return None
+    test = f"p = {check['p_value']:.2g} against {check['redraws']:,} redrawn samples; {check['level']} or less objects."
+    return f"{test} {plain(standout(check))}" if check["objects"] else test
 
 
 def write_summary(written: Facts) -> str:
@@ -218,9 +187,11 @@ def summary(facts: Facts) -> list[str]:
         remedy(facts),
         promise_over_runs(facts),
         vacuity(facts),
+        *weaknesses(facts).values(),
         audit_status(facts),
         *(limit_verdict(limit, facts["guaranteed"]) for limit in facts["limits"]),
-        *(f"Note: {warning}" for warning in facts["warnings"]),
+        *(f"Note: {plain(warning)}" for warning in facts["warnings"]),
+        check_detail(facts) if facts["check"]["objects"] and not audit_of(facts) else None,
         facts.get("sheet") and "{rows:,} new row(s) to answer are in {file}".format_map(facts["sheet"]),
         write_summary(facts) if "predictions_written" in facts else "Nothing was written to the database.",
     ]

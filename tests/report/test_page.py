@@ -1,55 +1,17 @@
 import html
+import math
 import re
-from dataclasses import asdict
 
-import numpy as np
 import pytest
 
 import graphval as gv
 from graphval.report.page import render_page
-from simulations.graphs import PAPER, as_json, papers, put_papers
+from simulations.graphs import PAPER, as_json, put_papers
 from tests.chromium import chromium_page
+from tests.report.runs import NASTY, PROTOCOLS, make_runs, of_format_1
 
-NASTY = ("<script>alert(1)</script>", "=1+1", "$x$", "'}) DETACH DELETE n //", '"><img src=//example.invalid/x>{{ 7 }}')
-PROTOCOLS = ("balanced", "unlabel-test-all")
 PROMISES = re.compile(r"At most \d|at most</small>|at least</small>|<b>met</b>|class=\"(gauge )?(met|guaranteed)\"")
-
-
-def network(nodes, edges, **options):
-    return gv.Network.from_frames(nodes, edges, key="id", target="label", **options)
-
-
-def stored(result, node_label="Paper", target="label"):
-    return result.to_dict() | {"task": asdict(gv.Task(node_label=node_label, target=target)), "status": "complete"}
-
-
-def make_runs():
-    """A real run in each state."""
-    nodes, edges, truth = papers(600, homophily=0.9)
-    fair = network(nodes, edges)
-    degree = edges.stack().value_counts().reindex(nodes["id"], fill_value=0).to_numpy()
-    hubs = network(nodes.assign(label=np.where(degree > np.quantile(degree, 0.6), truth, None)), edges)
-    estimate = gv.validate(hubs, "wvrn", positive="a", max_error=0.9)
-    audit = gv.draw_audit(estimate, size=150, seed=0)
-    audit = audit.close(truth[audit.sheet["key"]])
-    nodes, edges, _ = papers(600, classes=NASTY, homophily=0.9)
-    nodes["group"] = np.where(nodes["label"].isna() & (nodes.index < 20), NASTY[0], "W" * 200)
-    results = {
-        "guaranteed": gv.validate(fair, "wvrn", labels="random"),
-        "assumed": gv.validate(fair, "wvrn", max_error=0.4),
-        "met": gv.validate(fair, "wvrn", positive="a", max_error=0.4, min_recall=0.5, labels="random"),
-        "over": gv.validate(fair, "wvrn", positive="a", max_error=0.4, max_misses=0),
-        "estimate": estimate,
-        "vacuous": gv.validate(network(*papers(600, homophily=0.5)[:2]), "wvrn", max_error=1.0),
-        "audit": gv.validate(hubs, "wvrn", audit=audit, positive="a", max_error=0.4),
-        "due": gv.validate(hubs, "wvrn", audit=audit, max_error=0.001),
-        "unbounded": gv.classify(fair, "wvrn", positive="a"),
-        "leaky": gv.evaluate(fair, classifier="wvrn", protocol=list(PROTOCOLS), shares=[0.2, 0.5], trials=2),
-        "scored": gv.compare(fair, classifier="wvrn", against="prior"),
-    }
-    runs = {name: stored(result) for name, result in results.items()}
-    nasty = gv.validate(network(nodes, edges, cohort="group"), "wvrn", positive=NASTY[0])
-    return runs | {"unfinished": runs["met"] | {"status": "writing"}, "nasty": stored(nasty, NASTY[4], NASTY[0])}
+GOOD = re.compile(r'class="(\w+ )?(met|guaranteed)"')
 
 
 @pytest.fixture(scope="module")
@@ -69,13 +31,13 @@ def text_of(page):
 
 @pytest.mark.parametrize(
     "state",
-    ["guaranteed", "assumed", "met", "over", "estimate", "vacuous", "unfinished", "unbounded", "leaky", "scored"],
+    "guaranteed assumed met weak over estimate withdrawn vacuous unfinished unbounded leaky scored".split(),
 )
 def test_the_top_of_the_page_shows_the_runs_state(runs, state):
     assert f'<header class="{state}">' in render_page(runs[state], [])
 
 
-@pytest.mark.parametrize("state", ["estimate", "unfinished", "unbounded", "leaky", "scored"])
+@pytest.mark.parametrize("state", ["estimate", "withdrawn", "unfinished", "unbounded", "leaky", "scored"])
 def test_a_run_without_a_guarantee_promises_nothing(runs, state):
     assert PROMISES.search(render_page(runs["met"], []))
     assert not PROMISES.search(render_page(runs[state], []))
@@ -83,7 +45,7 @@ def test_a_run_without_a_guarantee_promises_nothing(runs, state):
 
 def test_a_vacuous_bound_is_not_good_even_within_its_limit(runs):
     page = render_page(runs["vacuous"], [])
-    assert runs["vacuous"]["limits_met"] and "no better than guessing" in page
+    assert runs["vacuous"]["limits_met"] and "no more than guessing" in page
     assert 'class="gauge vacuous" id="max_error"' in page
 
 
@@ -108,6 +70,79 @@ def test_a_carried_audit_says_when_the_next_is_due(runs):
     assert "a new one is due now" in refuted and "2031" not in refuted
 
 
+def test_the_headline_names_the_class_and_a_low_floor_is_not_good(runs):
+    run, page = runs["weak"], render_page(runs["weak"])
+    assert run["limits_met"] and run["min_recall"] < 0.2
+    assert re.search(rf"<h1>At most {run['max_errors']} .* at most {run['max_misses']} cases of a go unflagged", page)
+    assert 'class="gauge weak" id="min_recall"' in page and "Most cases of a may be missed" in page
+
+
+def test_a_bound_that_one_constant_answer_would_meet_is_not_good(runs):
+    run = runs["guaranteed"]
+    most = run["labelled"] - 2
+    rare = [row | {"labelled": count} for row, count in zip(run["classes"], (most, 2, 0), strict=False)]
+    page = render_page(run | {"classes": rare})
+    assert '<header class="weak">' in page and f"would be about {2 / run['labelled']:.1%} wrong: an estimate" in page
+
+
+def test_an_assumed_basis_is_never_green_or_blue(runs):
+    assert not GOOD.search(render_page(runs["assumed"], [runs["assumed"]]))
+    assert "<h1>If the labelled nodes are a random sample" in render_page(runs["over"])
+
+
+def test_counts_that_differ_are_explained(runs):
+    run, text = runs["weak"], text_of(render_page(runs["weak"]))
+    assert run["max_misses"] > run["max_errors"] and "is a miss, and no error" in text
+    assert f"20 nodes are flagged and {run['classes'][0]['predicted']} are predicted as a" in text
+    assert f"between {20 - run['max_false_alarms']} and {20 + run['max_misses']}" in text
+    assert "are predicted as" not in render_page(runs["met"])
+
+
+def test_it_lists_what_was_used(runs):
+    used = {"feature": ["sex", "age"], "aggregate": ["PAID.sum"], "via": ["USES:Device"], "path": ["-[:A]->()-[:B]->"]}
+    text = text_of(render_page(runs["met"] | {"task": runs["met"]["task"] | used}))
+    assert all(", ".join(names) in text for names in used.values()) and "every relationship between :Paper" in text
+
+
+def test_every_statement_is_shown_with_its_share(runs, chromium):
+    page, run = chromium[0], runs["deciding"]
+    page.set_content(render_page(run))
+    rows = [row.split("\t") for row in page.locator("#statements tbody tr").all_inner_texts()]
+    single = [each for each in run["statements"] if not each["name"].startswith("group:")]
+    assert len(single) == 5 and [int(row[1]) for row in rows[:-1]] == [each["value"] for each in single]
+    assert 5 <= sum(float(row[3].strip().rstrip("%")) for row in rows) < 5.01
+    assert re.findall(r"(\w+) \(too thin", page.locator("#groups").inner_text()) == ["isle"]
+    said = page.locator("#decisions").inner_text()
+    assert f"{run['accepted']} predictions can be accepted" in said and f"{run['mean_set_size']:.2f} on average" in said
+
+
+def test_a_standing_audit_says_who_answered_and_what_is_missed(runs):
+    run, page = runs["standing"], render_page(runs["standing"])
+    text = text_of(page)
+    assert f"Answered by {NASTY[0]}" in text and "<script" not in page and run["detail"]["explanation"] in text
+    assert f"worth at most {math.ceil(run['max_missed_value']):,}" in text
+    assert "Standing audit" in render_page(runs["withdrawn"]) and "not recorded" in render_page(runs["audit"])
+
+
+def test_the_reliability_curve_is_to_scale_and_ranks_are_not_chances(runs):
+    bands = [(0, 0.2, 50, 0.1, 0.02), (0.2, 0.5, 0, None, None), (0.5, 1, 20, 0.8, 0.6)]
+    rows = [dict(zip(("low", "high", "answers", "stated", "observed"), band, strict=True)) for band in bands]
+    page = render_page(runs["audit"] | {"reliability": rows, "scores_only": True})
+    assert re.findall(r'cx="(.*?)%" cy="(.*?)%"', page) == [("10.0", "98.0"), ("80.0", "40.0")]
+    assert "only rank" in page and "probabilit" not in page
+
+
+def test_a_withdrawn_run_leaves_a_gap_in_the_trend(runs):
+    gone = runs["withdrawn"] | {"max_error_rate": 0.777}
+    page = render_page(runs["guaranteed"], [runs["met"], gone])
+    assert page.count("<svg x=") == 2 and 'class="join"' not in page and "77.7" not in page
+
+
+def test_runs_of_format_1_have_a_page_to_sign():
+    for run in of_format_1():
+        assert "Signature" in render_page(run, [run] * (run["kind"] == "validate"))
+
+
 def test_only_leaky_protocols_are_marked(runs):
     marked = re.findall(r'class="protocol (\w+)">\s*<h2>([\w-]+)', render_page(runs["leaky"], []))
     assert marked == [("scored", PROTOCOLS[0]), ("leaky", PROTOCOLS[1])]
@@ -120,7 +155,7 @@ def test_the_trend_keeps_estimates_apart_and_draws_to_scale(runs, chromium):
     chart = page.locator(".trend").first
     marks = chart.locator(".mark").all()
     states = [mark.get_attribute("class").removeprefix("mark ") for mark in marks]
-    assert states == ["guaranteed", "estimate", "vacuous", "guaranteed", "guaranteed"]  # `over` failed on misses
+    assert states == ["guaranteed", "estimate", "vacuous", "assumed", "guaranteed"]  # `over` failed on misses
     assert chart.locator(".join").count() == 2
 
     def height(shape):
@@ -164,7 +199,7 @@ def test_the_command_reports_stored_runs(db, cli, tmp_path, monkeypatch):
     first, second = (as_json(cli("validate", *PAPER, "--write", "--json", "--seed", seed)) for seed in (0, 1))
     saved = as_json(cli("report", "latest", "--json"))
     page = (tmp_path / saved["file"]).read_text(encoding="utf-8")
-    assert saved["run_id"] == second["run_id"] and f"At most {second['max_errors']} of" in page
+    assert saved["run_id"] == second["run_id"] and f"sample, at most {second['max_errors']} of" in page
     assert 'class="trend"' in page and db.credentials.password not in page
 
     assert cli("report", first["run_id"], "--out", "first.html").exit_code == 0
