@@ -80,7 +80,8 @@ def promise_over_runs(facts: Facts) -> str | None:
     if (runs := settings.get("spread_over", 1)) == 1 or not facts["guaranteed"]:
         return None
     if audit_of(facts):
-        return f"Runs with these options that rest on this audit hold together with {confidence(facts['delta'])} confidence."
+        sure = confidence(facts["delta"])
+        return f"Runs with these options that rest on this audit hold together with {sure} confidence."
     return (
         f"On the same condition, {runs:,} such runs, counted in advance and not picked from more, hold together with "
         f"{confidence(settings['delta'])} confidence."
@@ -121,7 +122,7 @@ def limit_set(limit: Facts) -> str:
 def limit_verdict(limit: Facts, guaranteed: bool) -> str:
     name, bound = limit["name"], "at most" if limit["name"].startswith("max") else "at least"
     if not guaranteed:
-        return f"{LIMIT_NAMES[name]}, against a limit of {limit_set(limit)}: NOT shown to be met, as there is no guarantee."
+        return f"{LIMIT_NAMES[name]}, limit {limit_set(limit)}: NOT shown to be met, as there is no guarantee."
     return (
         f"{LIMIT_NAMES[name]} {bound} {limit_value(name, limit['value'])}, against a limit of {limit_set(limit)}: "
         f"{'met' if limit['met'] else 'NOT met'}."

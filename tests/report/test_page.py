@@ -31,7 +31,20 @@ def text_of(page):
 
 @pytest.mark.parametrize(
     "state",
-    "guaranteed assumed met weak over estimate withdrawn vacuous unfinished unbounded leaky scored".split(),
+    [
+        "guaranteed",
+        "assumed",
+        "met",
+        "weak",
+        "over",
+        "estimate",
+        "withdrawn",
+        "vacuous",
+        "unfinished",
+        "unbounded",
+        "leaky",
+        "scored",
+    ],
 )
 def test_the_top_of_the_page_shows_the_runs_state(runs, state):
     assert f'<header class="{state}">' in render_page(runs[state], [])

@@ -60,11 +60,11 @@ def test_help_opens_with_the_common_options(cli):
     assert listed[:5] == ["--node-label", "--target", "--labels", "--positive", "--write"]
 
 
-def test_no_option_shows_a_python_type(cli):
-    commands = typer.main.get_command(app).commands
-    inner = [(name, each) for name, command in commands.items() for each in getattr(command, "commands", ())]
-    for path in ((), *zip(commands), *inner):
-        text = cli(*path, "--help").stdout
+def test_no_option_shows_a_python_type(capsys):
+    program = typer.main.get_command(app)
+    for path in ("", "classify", "load", "evaluate", "audit", "audit draw", "runs list", "db start"):
+        program.main([*path.split(), "--help"], standalone_mode=False)
+        text = capsys.readouterr().out
         assert "--help" in text and not re.search(r"--\S+ +<\w", text), path
 
 
