@@ -6,6 +6,7 @@ import pytest
 
 import graphval as gv
 from graphval.report.page import render_page
+from graphval.report.page_verdict import BADGES
 from simulations.graphs import PAPER, as_json, put_papers
 from tests.chromium import chromium_page
 from tests.report.runs import NASTY, PROTOCOLS, make_runs, of_format_1
@@ -29,23 +30,7 @@ def text_of(page):
     return " ".join(html.unescape(re.sub(r"<style>.*</style>|<[^>]*>", " ", page, flags=re.S)).split())
 
 
-@pytest.mark.parametrize(
-    "state",
-    [
-        "guaranteed",
-        "assumed",
-        "met",
-        "weak",
-        "over",
-        "estimate",
-        "withdrawn",
-        "vacuous",
-        "unfinished",
-        "unbounded",
-        "leaky",
-        "scored",
-    ],
-)
+@pytest.mark.parametrize("state", BADGES)
 def test_the_top_of_the_page_shows_the_runs_state(runs, state):
     assert f'<header class="{state}">' in render_page(runs[state], [])
 
@@ -219,7 +204,7 @@ def test_the_command_reports_stored_runs(db, cli, tmp_path, monkeypatch):
     page = (tmp_path / "first.html").read_text(encoding="utf-8")
     assert 'class="trend"' not in page and "validated in 2 ways" in page
     refused = cli("report", "latest", "--out", tmp_path / "absent" / "x.html")
-    assert refused.exit_code == 2 and "--out" in refused.stderr
+    assert refused.exit_code == 2 and "Cannot write" in refused.stderr
 
     db.write("MATCH (run:GraphvalRun {id: $id}) SET run.status = 'writing'", id=second["run_id"])
     with gv.connect() as database:
