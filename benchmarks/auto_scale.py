@@ -16,7 +16,11 @@ from graphval.classifiers.registry import resolve
 from graphval.synthetic.generate import generate
 from simulations.networks import generated_network, planted_network, showing, uniform_sample
 
-CASES = {"plain": ({"classes": 4}, 0.1), "fraud": ({"case": "fraud"}, 0.03)}
+CASES = {
+    "plain": ({"classes": 4}, 0.1),
+    "mixed": ({"classes": 4, "homophily": 0.55}, 0.1),
+    "fraud": ({"case": "fraud"}, 0.03),
+}
 
 
 def measure(name, truth, shown):
@@ -57,6 +61,7 @@ def main():
     truth = generated_network(made, features=features)
     print(f"{truth}, {truth.links.matrix.nnz:,} neighbours, features {features}")
     gv.classify(showing(planted_network(), np.arange(300) < 100))  # loads the compiled code
+    gv.classify(showing(planted_network(features="x"), np.arange(300) < 100), "boosted", parameters={"max_iter": 1})
     for name in arguments.classifiers:
         measure(name, truth, uniform_sample(len(truth), share, np.random.default_rng(0)))
 

@@ -71,7 +71,9 @@ def _boosted(view: View, examples: int, most: int) -> Learner:
     name, estimator = "boosted", estimators.boosted()
     if len(view.classes) > 2:
         estimator.set_params(max_iter=40, max_leaf_nodes=8, l2_regularization=5)
-    if examples < _FEW_PER_CLASS * len(view.classes) and not is_large(view):
+    if is_large(view):  # where predicting costs more than fitting, the same distance in fewer steps
+        estimator.set_params(max_iter=estimator.max_iter * 3 // 5, learning_rate=estimator.learning_rate * 5 / 3)
+    elif examples < _FEW_PER_CLASS * len(view.classes):
         name, estimator = "boosted-extra", estimators.with_extra_trees(estimator)
     return Learner(name, estimator, replace(_features(view), extremes=True, by_kind=True), max_examples=most)
 
