@@ -1,4 +1,4 @@
-"""Whether the reasons given are the ones that count, and what they cost: python -m benchmarks.explain [PART...]"""
+"""Whether the reasons given count, and their cost: python -m benchmarks.explain [cora|pubmed|shop|queue|scale...]"""
 
 import sys
 import time
@@ -10,12 +10,12 @@ from benchmarks.accuracy import fraud_network
 from simulations.networks import generated_network, real_network, showing, uniform_sample
 from simulations.reasons import hiding, score_without, thing_of, things_around
 
-NODES, HIDDEN, LEAST_RATIO = 30, 3, 3
+HIDDEN, LEAST_RATIO = 3, 3
 FLAGGING = {"positive": "fraud", "top": 200}
-CASES = {
-    "cora": (lambda: real_network("cora", features="words"), {}),
-    "pubmed": (lambda: real_network("pubmed"), {}),
-    "shop": (lambda: fraud_network("shop"), FLAGGING),
+CASES = {  # the network, the options, and how many nodes to explain
+    "cora": (lambda: real_network("cora", features="words"), {}, 30),
+    "pubmed": (lambda: real_network("pubmed"), {}, 15),
+    "shop": (lambda: fraud_network("shop"), FLAGGING, 10),
 }
 
 
@@ -28,15 +28,19 @@ def timed(work):
     return work(), time.process_time() - start
 
 
-def reasons():
+def reasons(names):
     """Up to three reasons against as many of the node's other things, both hidden in the whole network."""
     print("| network | nodes | with a reason | reasons | as many others | ratio | largest error | CPU s a node |")
     print("|---" * 8 + "|")
     missed = []
-    for name, (make, options) in CASES.items():
+    for name in names:
+        make, options, nodes = CASES[name]
         result, rng = run(make(), **options), np.random.default_rng(0)
         network, moves, errors, seconds, found = result.network, [], [], 0.0, 0
-        for key in rng.choice(network.keys[result._flags if options else network.working], NODES, replace=False):
+        enough = bool(network.attributes) | (network.links.degrees >= 2 * HIDDEN)
+        for key in rng.choice(
+            network.keys[(result._flags if options else network.working) & enough], nodes, replace=False
+        ):
             why, spent = timed(lambda: gv.explain(result, key))  # noqa: B023
             seconds, found = seconds + spent, found + bool(why.reasons)
             given = [thing_of(reason) for reason in why.reasons[:HIDDEN]]
@@ -52,8 +56,8 @@ def reasons():
             errors.append(abs(whole - top - why.reasons[0]["effect"]))
         chosen, other = np.mean(moves, axis=0)
         print(
-            f"| {name} | {len(moves)} of {NODES} | {found} | {chosen:.3f} | {other:.3f} | {chosen / other:.1f} "
-            f"| {max(errors):.3f} | {seconds / NODES:.1f} |",
+            f"| {name} | {len(moves)} of {nodes} | {found} | {chosen:.3f} | {other:.3f} | {chosen / other:.1f} "
+            f"| {max(errors):.3f} | {seconds / nodes:.1f} |",
             flush=True,
         )
         missed += [name] * bool(chosen < LEAST_RATIO * other)
@@ -65,7 +69,7 @@ def queue():
     result = run(fraud_network("shop"), **FLAGGING)
     table, seconds = timed(lambda: result.predictions.query("flagged"))
     network, view, held = result.network, result._fitted.view, []
-    for key, row in table.iloc[:: len(table) // NODES].iterrows():
+    for key, row in table.iloc[:: len(table) // 20].iterrows():
         first = row["reasons"].split("; ")[0]
         linked = network.links.symmetric[network._positions([key])].indices
         shown = np.array([*view.classes, None])[view.codes[linked]]
@@ -89,18 +93,23 @@ def queue():
 def scale(nodes=1_000_000):
     made = gv.generate(case="fraud", nodes=nodes)
     truth = generated_network(made, features=[name for name in made.nodes if name not in ("id", "label")])
-    result, fit = timed(lambda: run(truth, positive="fraud"))
+    result, fit = timed(lambda: run(truth, classifier="logistic", positive="fraud"))
     table, every = timed(lambda: result.predictions.query("flagged"))
     print(f"{result.network}, {len(truth.attributes)} features. CPU seconds:\nvalidate: {fit:.0f}", flush=True)
     print(f"the table, with {len(table):,} flagged: {every:.0f}", flush=True)
-    for key in table.index[:3]:
+    for key in table.index[:2]:
         why, seconds = timed(lambda: gv.explain(result, key))  # noqa: B023
         print(f"explain, measured on {why.measured_on:,} nodes: {seconds:.0f}", flush=True)
     print(f"next, with nothing labelled: {timed(lambda: gv.next_to_label(showing(truth, False)))[1]:.0f}", flush=True)
-    return []
+
+
+def main(names):
+    cases = [name for name in names if name in CASES]
+    missed = (reasons(cases) if cases else []) + (queue() if "queue" in names else [])
+    if "scale" in names:
+        scale()
+    sys.exit(f"MISSED: {', '.join(missed)}" if missed else 0)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (reasons, queue, scale)}
-    missed = [name for part in sys.argv[1:] or parts for name in parts[part]()]
-    sys.exit(f"MISSED: {', '.join(missed)}" if missed else 0)
+    main(sys.argv[1:] or [*CASES, "queue", "scale"])

@@ -74,8 +74,11 @@ def explain_node(result: Classification, node: int) -> Explanation:
     flagged = None if result._flags is None else bool(result._flags[node])
     predicted = network.classes[result._prediction.codes[node]]
     code = network.classes.index(result.positive if flagged else predicted)
-    probe = Probe.faithful(fitted, network.classes, np.array([node]), code)
-    candidates, before = Candidates(network, fitted.view, node), float(probe.scores[0])
+    candidates = Candidates(network, fitted.view, node)
+    shortlist = _shortlist(candidates.singles, fitted, network, node, code)
+    control = shortlist[0].hidden if shortlist else Hidden()
+    probe = Probe.faithful(fitted, network.classes, np.array([node]), code, control)
+    before = float(probe.scores[0])
 
     def moved(tried: list[Candidate]) -> list[tuple[Hidden, Reason]]:
         with stage("Hiding things in turn"):
@@ -86,7 +89,7 @@ def explain_node(result: Classification, node: int) -> Explanation:
             if fell(before, after) or fell(after, before)
         ]
 
-    singles = moved(_shortlist(candidates.singles, fitted, network, node, code))
+    singles = moved(shortlist)
     reasons = [(hidden, reason) for hidden, reason in singles if reason["effect"] > 0][:_FOR]
     together = probe.without(Hidden.all_of(hidden for hidden, _ in reasons))[0] if reasons else None
     held = _held(result, fitted, node)
@@ -108,13 +111,11 @@ def explain_node(result: Classification, node: int) -> Explanation:
 
 
 def _shortlist(singles: list[Candidate], fitted: Fitted, network: Network, node: int, code: int) -> list[Candidate]:
-    """Of many, the strongest each way in the node's close surroundings, which are quick to infer on."""
-    if len(singles) <= _FOR + _SPARE + _AGAINST:
-        return singles
+    """The strongest each way in the node's close surroundings, which are quick to infer on. The best is first."""
     probe = Probe(fitted, network.classes, np.array([node]), code, _SCREENED_AMONG)
     with stage("Choosing what to hide"):
         ranked = sorted(singles, key=lambda each: probe.without(each.hidden)[0])
-    return ranked[: _FOR + _SPARE] + ranked[-_AGAINST:]
+    return ranked[: _FOR + _SPARE] + ranked[_FOR + _SPARE :][-_AGAINST:]
 
 
 def _held(result: Classification, fitted: Fitted, node: int) -> str | None:
@@ -146,6 +147,6 @@ def _notes(network: Network, fitted: Fitted, node: int, probe: Probe) -> list[st
         notes.append("The model did not see the classes of held-out nodes, which were kept back to test it.")
     if not probe.whole:
         notes.append(
-            f"Measured among the nearest {len(probe.view):,} nodes, which give the run's score to within 0.01."
+            f"Measured among the nearest {len(probe.view):,} nodes, after two checks against the whole network."
         )
     return notes

@@ -21,6 +21,7 @@ from graphval.workflows.database import Database
 from graphval.workflows.replay import replay
 
 _MOST_NAMED = 3
+_RECENT = 50  # runs, among which one with the same --scope is preferred
 _SAME_SCORE = 1e-3
 
 
@@ -35,7 +36,9 @@ def explain(
     if isinstance(result, str | Path):
         result = _refitted(result, key)
     if not isinstance(result, Classification):
-        raise InputError(f"`explain` takes a result of `classify` or `validate`, or a saved run's id, not {result!r}.")
+        raise InputError(
+            f"`explain` takes a result of `classify` or `validate`, or a saved run's id, not {type(result).__name__}."
+        )
     explanation, task = explain_node(result, working_node(result.network, key)), result.network.task
     if db is None:
         return explanation
@@ -48,10 +51,11 @@ def stored_run(connection: Connection, task: Task | None, run: str | None) -> st
     """The id of `run`, or else of the task's latest run whose predictions were written."""
     where = task.identity._asdict() if task else {}
     if run in (None, "latest"):
-        found = records.find(connection, records.RUN, 1, **where, status="complete", predictions_written=True)
+        found = records.find(connection, records.RUN, _RECENT, **where, status="complete", predictions_written=True)
         if not found:
             raise InputError("There are no stored predictions to explain. Run `classify` or `validate` with --write.")
-        return str(found[0]["id"])
+        same = [record for record in found if task and record["task"]["scope"] == task.scope]
+        return str((same or found)[0]["id"])
     record = records.find_one(connection, records.RUN, str(run))
     if record["kind"] not in records.PREDICTING:
         raise InputError(f"Run {run} made no predictions. `graphval runs list` shows those of classify and validate.")

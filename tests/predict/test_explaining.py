@@ -9,6 +9,7 @@ import pytest
 import graphval as gv
 from graphval.classifiers.vote import Vote, VoteModel
 from graphval.predict.explaining import probe
+from graphval.saved import runs
 from simulations.networks import planted_frames, planted_network, showing, uniform_sample
 from simulations.reasons import hiding, score_without, thing_of
 
@@ -125,6 +126,22 @@ def test_a_model_that_looks_at_the_whole_network_is_measured_on_it(monkeypatch):
     assert (why.measured_on, why.score) == (1000, 1)
 
 
+def test_a_score_that_agrees_by_chance_does_not_pass_for_the_whole_network(monkeypatch):
+    class Sure(Own):
+        def infer(self, view):  # unanimous votes are the same at any size, and a node with none is not
+            votes = VoteModel(view.classes).infer(view)
+            guess = [len(view) / 4000, 1 - len(view) / 4000]
+            return replace(votes, probabilities=np.where(votes.reached[:, None], votes.probabilities, guess))
+
+    monkeypatch.setattr(probe, "_FIRST_SIZE", 100)
+    network = sampled(1000, degree=2)
+    key = network.keys[
+        network.working & (network.links.degrees == 1) & (network.links.matrix @ (network.codes == 0) > 0)
+    ][0]
+    why = gv.explain(gv.classify(network, Sure()), key)
+    assert (why.measured_on, why.score, why.without_reasons) == (1000, 1, 0.25)
+
+
 def test_the_queue_takes_a_few_inferences_and_only_when_asked_for():
     result = gv.classify(sampled(), own := Own(), positive="b")
     assert own.inferences == 1 and result.flagged > 50
@@ -145,6 +162,26 @@ def test_a_held_out_class_is_never_a_reason():
     assert [why.score for why in found] == table.query("flagged")["probability"][:8].tolist()
     named = {key for why in found for each in why.reasons + why.against for key in each["keys"]}
     assert named and len(held_out) == 60 and not named & held_out and any(why.notes for why in found)
+
+
+def test_a_saved_run_says_which_predictions_a_standing_audit_held():
+    truth, place = planted_network(300, homophily=0.65), np.random.default_rng(0).permutation(300)
+    audit = gv.start_audit(gv.classify(showing(truth, place < 80), "wvrn"), size=30, seed=0)
+    audit = audit.answer({key: truth.classes[truth.codes[key]] for key in audit.sheet["key"]})
+    tonight = showing(truth, place < 120)
+    result = gv.validate(tonight, "wvrn", audit=audit, change_margin=0.3, learn_from_answers=True)
+    runs.save(result, gv.Task(node_label="N", target="label"))
+    answered, differs = (
+        result._fitted.view.labelled,
+        result._fitted.prediction(truth.classes).codes != result._prediction.codes,
+    )
+    held, kept, told = (
+        gv.explain(result.run_id, str(truth.keys[tonight.working & nodes][0]))
+        for nodes in (differs & ~answered, ~differs & ~answered, answered)
+    )
+    assert held.held and held.score < 0.5 and "earlier run" in held.notes[0]
+    assert not kept.held and kept.to_dict() == gv.explain(result, kept.key).to_dict()
+    assert not told.reasons and "audit's answer" in told.notes[-1]
 
 
 def test_a_ring_is_one_case():

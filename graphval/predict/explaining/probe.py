@@ -29,16 +29,20 @@ class Probe:
         self._kept = np.ones(len(whole), dtype=bool) if self.whole else _nearest(whole.links.symmetric, nodes, size)
         self.view = whole if self.whole else _among(whole, self._kept)
         self._places = np.searchsorted(np.flatnonzero(self._kept), nodes)
+        self._tried: dict[Hidden, Floats] = {}
 
     @staticmethod
-    def faithful(fitted: Fitted, classes: Classes, nodes: Ints, code: int) -> "Probe":
-        """The smallest that gives every one of the nodes the score that it has in the whole network."""
-        size, wanted = max(_FIRST_SIZE, _NODES_EACH * len(nodes)), fitted.prediction(classes).probabilities[nodes, code]
-        while True:
-            probe = Probe(fitted, classes, nodes, code, size)
-            if probe.whole or np.abs(probe.scores - wanted).max() <= _TOLERANCE:
+    def faithful(fitted: Fitted, classes: Classes, nodes: Ints, code: int, control: Hidden) -> "Probe":
+        """The smallest that scores every node as the whole network does, both as it is and without `control`.
+
+        The first alone would not do: a score near 1 can agree by chance.
+        """
+        whole, size = Probe(fitted, classes, nodes, code, len(fitted.view)), max(_FIRST_SIZE, _NODES_EACH * len(nodes))
+        while not (probe := Probe(fitted, classes, nodes, code, size)).whole:
+            if _close(probe.scores, whole.scores) and _close(probe.without(control), whole.without(control)):
                 return probe
             size *= _GROWTH
+        return whole
 
     @cached_property
     def scores(self) -> Floats:
@@ -48,6 +52,11 @@ class Probe:
         return self.without(Hidden())
 
     def without(self, hidden: Hidden) -> Floats:
+        if hidden not in self._tried:
+            self._tried[hidden] = self._infer(hidden)
+        return self._tried[hidden]
+
+    def _infer(self, hidden: Hidden) -> Floats:
         view, explained = self.view, _mask(len(self.view), self._places)
         attributes = dict(view.attributes)
         for name in hidden.features:
@@ -70,6 +79,10 @@ def fell(before: Floats | float, after: Floats | float) -> Mask:
     """Whether a score fell by enough to be worth a mention."""
     in_odds = before * (1 - after) >= _LEAST_IN_ODDS * after * (1 - before)
     return np.asarray((before - after >= _LEAST_MOVE) & in_odds)
+
+
+def _close(one: Floats, other: Floats) -> bool:
+    return bool(np.abs(one - other).max() <= _TOLERANCE)
 
 
 def _mask(size: int, positions: Ints | list[int]) -> Mask:

@@ -58,9 +58,10 @@ def cases(network: Network, flags: Mask, positive: int, probabilities: Floats) -
 
 
 def _measured(network: Network, fitted: Fitted, nodes: Ints, positive: int) -> list[str]:
-    probe = Probe.faithful(fitted, network.classes, nodes, positive)
     features = _features(fitted, nodes)
     singly = [*_likeliest(features, network, fitted, nodes, positive), *_links(network, fitted, nodes, positive)]
+    control = next((trial.hidden for trial in singly if trial.has.any()), Hidden())
+    probe = Probe.faithful(fitted, network.classes, nodes, positive, control)
     texts = _listed(probe, singly)
     if not all(texts):  # each of several things may be enough without the others
         linked = network.links.degrees[nodes] > 0
