@@ -199,8 +199,7 @@ def test_a_flag_moves_only_by_the_margin(truth):
     flags, before = np.array([1, 1, 1, 0, 0], dtype=bool), np.array([0, 0, 1, 1, 1], dtype=bool)
     assert steady_top(np.array([0.9, 0.5, 0.5, 0.45, 0.2]), flags, before, 0.1).tolist() == [1, 0, 1, 1, 0]
     audit, night = started(truth, night_of(truth)), night_of(truth, 900)
-    free = np.isin(np.arange(SIZE), audit.asked)
-    for margin, moved in ((0, True), (0.5, True), (1, free)):
+    for margin, moved in ((0, True), (0.5, True), (1, False)):
         expected = np.where(moved, night.prediction.codes, night_of(truth).prediction.codes)
         assert np.array_equal(audit.steady(night.network, night.prediction, None, None, margin)[0].codes, expected)
 

@@ -99,12 +99,11 @@ class StandingAudit(Audit):
     def steady(
         self, network: Network, prediction: Prediction, flagging: Flagging | None, flags: Mask | None, margin: float
     ) -> tuple[Prediction, Mask | None]:
+        """Answered nodes are held like the rest, though their changes cost nothing, so that they stay typical."""
         if margin == 0 or self._objection():
             return prediction, flags
         held = self._held_for(network)
         before = np.where(held.working, recode(held.predicted, self.plan["classes"], network.classes), -1)
-        answered = network._positions(self.drawn[self._reading.answers >= 0])
-        before[answered[answered >= 0]] = -1  # their changes count exactly, at no cost
         prediction = steady_classes(prediction, before, margin)
         if flagging is None or flags is None:
             return prediction, flags
