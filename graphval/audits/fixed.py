@@ -15,14 +15,19 @@ from graphval.audits.audit import Audit, Followed, Tonight
 from graphval.audits.carry import Carry
 from graphval.audits.frozen import Frozen
 from graphval.audits.options import Drawing
+from graphval.audits.standing.steady import steady_classes, steady_top
 from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id, now
 from graphval.base.randomness import stream
 from graphval.bounds import accepting, class_sets
+from graphval.bounds.losses import Flagging
 from graphval.bounds.statements import Statement, divide, figures
 from graphval.bounds.strata import Pooling, Sample, allocate, draw_from_strata, plan_for
-from graphval.network.classes import Class, as_text, find_class, merged
+from graphval.classifiers.protocol import Prediction
+from graphval.network.classes import Class, as_text, find_class, merged, recode
+from graphval.network.keys import positions_of
+from graphval.network.snapshot import Network
 
 _PER_CLASS = ("max_false_alarms", "max_misses")
 
@@ -130,6 +135,24 @@ class FixedAudit(Audit):
             least[name] = int(loss.among.sum() - free.sum()) - sample.most_marked(free, level, loss.among)
         return least
 
+    def steady(
+        self, network: Network, prediction: Prediction, flagging: Flagging | None, flags: Mask | None, margin: float
+    ) -> tuple[Prediction, Mask | None]:
+        if margin == 0 or self.edition == 1:
+            return prediction, flags
+        frozen = self.frozen
+        where = np.where(network.working, positions_of(network.keys, frozen.keys), -1)
+        before = np.append(recode(frozen.predicted, frozen.classes, network.classes), -1)[where]
+        prediction = steady_classes(prediction, before, margin)
+        if flagging is None or flags is None:
+            return prediction, flags
+        if flagging.top is None:
+            return prediction, network.working & (prediction.codes == flagging.code)
+        if frozen.top is None or network.classes[flagging.code] != frozen.positive:
+            return prediction, flags
+        flagged = np.append(frozen.top, False)[where]
+        return prediction, steady_top(prediction.probabilities[:, flagging.code], flags, flagged, margin)
+
     def follow(self, tonight: Tonight) -> Followed:
         network = tonight.network
         positive = network.classes[tonight.flagging.code] if tonight.flagging else None
@@ -203,12 +226,13 @@ def draw_from(frozen: Frozen, drawing: Drawing) -> FixedAudit:
         positive = frozen.classes[find_class(drawing.positive, frozen.classes, "--positive")]
     strata = _strata(frozen, drawing.stratify)
     counts, share = np.bincount(strata), divide(delta, frozen.losses(positive))["max_errors"]
-    size = drawing.size or _size_for(counts, drawing.margin or 0, drawing.expected_error, share)
+    evenly = frozen.top is not None  # the few that are flagged get as many rows as all the others
+    size = drawing.size or _size_for(counts, evenly, drawing.margin or 0, drawing.expected_error, share)
     if size > len(strata):
         raise InputError(f"--size is {size:,}, but there are only {len(strata):,} predictions. Ask for fewer.")
     seed = secrets.randbits(128) if drawing.seed is None else int(drawing.seed)
     rng = stream(seed, "audit")
-    drawn = draw_from_strata(strata, np.ones(len(strata), dtype=bool), allocate(size, counts), rng)
+    drawn = draw_from_strata(strata, np.ones(len(strata), dtype=bool), allocate(size, counts, evenly), rng)
     return FixedAudit(
         audit_id=new_id(),
         drawn_at=now(),
@@ -228,11 +252,11 @@ def _strata(frozen: Frozen, stratify: bool) -> Ints:
     return frozen.predicted + 1 if frozen.top is None else frozen.top.astype(np.int32)
 
 
-def _size_for(counts: Ints, margin: float, rate: float, delta: float) -> int:
+def _size_for(counts: Ints, evenly: bool, margin: float, rate: float, delta: float) -> int:
     """The least size whose bound is within `margin` of the error rate, if that is `rate`."""
 
     def enough(size: int) -> bool:
-        v = allocate(size, counts)
+        v = allocate(size, counts, evenly)
         k, w = np.rint(rate * v).astype(np.int64), counts - v
         most = plan_for(v, w, delta, "weighted").most_marked(k, v, w, delta)
         return bool(most - w @ (k / np.maximum(v, 1)) <= margin * counts.sum())

@@ -21,7 +21,7 @@ class Sampling(Checked):
 class Drawing(Sampling):
     margin: float | None = option(None, "Work out a size that keeps the bound this near the rate.", check=proper_share)
     expected_error: float = option(0.5, "For --margin. The default is the worst case.", check=share)
-    stratify: bool = option(False, "Sample each predicted class equally, as a rare class needs.")
+    stratify: bool = option(False, "Sample each predicted class apart, as a rare class needs.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -82,12 +82,12 @@ class Sample:
         return float(w @ np.where(v > 0, k / np.maximum(v, 1), k.sum() / v.sum()))
 
 
-def allocate(size: int, counts: Ints) -> Ints:
-    """`size` shared by the square roots of the strata's `counts`. What a small one cannot take goes to the larger.
+def allocate(size: int, counts: Ints, evenly: bool = False) -> Ints:
+    """`size` shared `evenly` or by the square roots of `counts`. What a small stratum cannot take goes to the larger.
 
     That is between equal shares, which suit each stratum's own bound, and proportional ones, which suit their total.
     """
-    sizes, claims = np.zeros_like(counts), np.sqrt(counts)
+    sizes, claims = np.zeros_like(counts), np.sign(counts) * 1.0 if evenly else np.sqrt(counts)
     for stratum in np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :]:
         sizes[stratum] = min(counts[stratum], np.ceil((size - sizes.sum()) * (claims[stratum] / claims.sum())))
         claims[stratum] = 0

@@ -154,8 +154,8 @@ def _require_examples(network: Network) -> None:
     if len(network.classes) < 2:
         raise InputError(
             f"Every labelled node has the one class `{as_text(network.classes[0])}`, so there is nothing to tell it "
-            "from. Label nodes of the other classes too, with a second --class-label if you use those. If only this class is ever recorded, add "
-            f"--positives-only --positive {as_text(network.classes[0])}."
+            "from. Label nodes of the other classes too, with a second --class-label if you use those. If only "
+            f"this class is ever recorded, add --positives-only --positive {as_text(network.classes[0])}."
         )
 
 

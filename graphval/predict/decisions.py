@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from graphval.audits.calibration import recalibrated
 from graphval.bounds import accepting
 from graphval.predict.methods.method import Bounded, Problem
 
@@ -11,7 +12,7 @@ _THIN = 30  # with fewer checked nodes than this, a group's bound is mostly samp
 
 
 def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """`found` with the fields of a `Validation` for accepting, sets and groups; and what could not be given."""
+    """`found` with the fields for accepting, sets, calibration and groups; and what could not be given."""
     network, settings, notes = problem.network, problem.settings, []
     if settings.accept_at is not None:
         accepted = bounded.accepted
@@ -32,6 +33,10 @@ def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tupl
         notes.append(
             "--value bounds nothing yet. It needs --positive, and a standing audit that was started on a run with both."
         )
+    if bounded.audit is not None and problem.flagging and not (settings.learn_from_answers or settings.positives_only):
+        scores = bounded.prediction.probabilities[:, problem.flagging.code]
+        calibrated, table = recalibrated(bounded.audit, network, scores, problem.flagging.code)
+        found = found | {"reliability": table or None, "_calibrated": None if calibrated is scores else calibrated}
     if network.groups is not None and "groups" in found:
         weights, wrong = bounded.checked or (np.zeros(len(network)), np.zeros(len(network), dtype=bool))
         names, codes = network.groups.names, network.groups.values

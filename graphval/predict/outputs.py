@@ -26,6 +26,7 @@ class Run:
     flags: Mask | None
     accepted: Mask | None
     sets: Mask | None  # [node, class]
+    calibrated: Floats | None  # the scores for the positive class, as an audit's answers correct them
     facts: Facts
     fitted: Fitted | None
 
@@ -114,6 +115,7 @@ OUTPUTS = (
     ),
     Output("probability", _score, lambda run: _flagging(run) and not run.facts["scores_only"]),
     Output("score", _score, lambda run: _flagging(run) and run.facts["scores_only"]),
+    Output("calibrated", lambda run: _rounded(run.working(run.calibrated)), lambda run: run.calibrated is not None),
     Output("flagged", lambda run: run.working(run.flags), _flagging),
     Output(
         "accepted",

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from graphval.audits.calibration import positive_share
 from graphval.base.arrays import frozen
 from graphval.network.classes import UNKNOWN, Class, find_class, merged
 from graphval.network.snapshot import Network
 from graphval.predict.settings import Predicting, Settings
-
-_FEWEST_ANSWERS = 5  # of each class, for the audit to give the share of positives
 
 
 def as_two_classes(network: Network, settings: Predicting) -> Network:
@@ -29,13 +28,8 @@ def with_audited_share(network: Network, settings: Settings) -> Settings:
     """The settings, with the share of positives that the audit's answers show, if none was given."""
     if not settings.positives_only or settings.positive_share is not None or settings.audit is None:
         return settings
-    weights = settings.audit.weights(network)
-    positive = settings.audit.answered(network.keys, network.classes) == find_class(
-        settings.positive, network.classes, "--positive"
-    )
-    if min(np.count_nonzero(weights * positive), np.count_nonzero(weights * ~positive)) < _FEWEST_ANSWERS:
-        return settings
-    return replace(settings, positive_share=float(np.average(positive, weights=weights)))
+    code = find_class(settings.positive, network.classes, "--positive")
+    return replace(settings, positive_share=positive_share(settings.audit, network, code))
 
 
 def _rest(positive: Class) -> Class:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from graphval.audits.audit import Audit
-from graphval.base.arrays import Mask
+from graphval.base.arrays import Floats, Mask
 from graphval.base.ids import new_id
 from graphval.bounds.wording import Facts, headline
 from graphval.classifiers.protocol import Prediction
@@ -48,6 +48,7 @@ class Classification:
     _fitted: Fitted | None  # None if the links stayed in the database
     _accepted: Mask | None = None
     _sets: Mask | None = None
+    _calibrated: Floats | None = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.run_id}: {headline(self.to_dict())}>"
@@ -64,7 +65,8 @@ class Classification:
 
     def _outputs(self, outputs: Iterable[Output]) -> dict[str, Any]:
         """The values of those that this run has."""
-        run = Run(self.network, self._prediction, self._flags, self._accepted, self._sets, self.to_dict(), self._fitted)
+        decided = self._flags, self._accepted, self._sets, self._calibrated
+        run = Run(self.network, self._prediction, *decided, self.to_dict(), self._fitted)
         return {each.name: each.values(run) for each in outputs if each.present(run)}
 
 

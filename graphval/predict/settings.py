@@ -157,7 +157,7 @@ class Settings(Limits, Predicting):
     learn_from_answers: bool = option(False, "Train on the audit's answers too. Your labels stay as they are.", _AUDIT)
     change_margin: float = option(
         0.2,
-        "Under a standing audit, change a prediction only if the new one is this much likelier.",
+        "Change a prediction only if the new one is this much likelier.",
         _AUDIT,
         check=share,
     )

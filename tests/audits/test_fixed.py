@@ -126,3 +126,15 @@ def test_the_next_audit_is_due_when_the_room_runs_out():
     assert gated["room_used"] == pytest.approx(0.25) and not gated["audit_due"]
     assert abs(pd.Timestamp(gated["audit_due_on"], tz="UTC") - drawn - pd.Timedelta(days=40)) <= pd.Timedelta(days=1)
     assert loosening({"max_error_rate": 0.061}, [], detail)["audit_due"]
+
+
+def test_a_frozen_prediction_stays_unless_the_new_one_is_clearly_better(truth):
+    network = showing(truth, stream(0, "labels").random(1000) < 0.3)
+    audit = gv.draw_audit(gv.validate(network, "wvrn", positive="fraud", top=100), size=50, seed=0)
+    held, free = (
+        gv.validate(
+            network, "wvrn", audit=audit.close(answers(audit, truth)), positive="fraud", top=100, change_margin=m
+        )
+        for m in (0.2, 0)
+    )
+    assert held.detail["changed"] < free.detail["changed"] and held.flagged == free.flagged == 100

@@ -112,3 +112,16 @@ def test_a_standing_audit_bounds_the_accepted_from_night_to_night():
         audit = night.audit
         assert night.max_accepted_errors <= 0.03 * night.accepted and not any(failures(night, truth).values())
     assert night.working > night.accepted > night.working / 2  # the first answers widened the set, which took a night
+
+
+def test_an_audit_corrects_scores_that_were_learned_from_leads_and_changes_no_prediction():
+    truth = planted_network(2000, shares=[0.1, 0.9], homophily=0.6, features="x")
+    network = showing(truth, np.arange(2000) < np.where(truth.codes == 0, 1000, 100))
+    first = gv.classify(network, "attributes", positive="a")
+    audit = gv.draw_audit(first, size=500, seed=0)
+    audit = audit.answer({key: truth.classes[truth.codes[key]] for key in audit.asked})
+    later = gv.validate(network, "attributes", positive="a", audit=audit)
+    table, share = later.predictions, (truth.codes[network.working] == 0).mean()
+    assert abs(table["calibrated"].mean() - share) < 0.03 < table["probability"].mean() - share - 0.2
+    assert table["predicted"].equals(first.predictions["predicted"])
+    assert sum(row["answers"] for row in later.reliability) == 500
