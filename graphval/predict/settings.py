@@ -105,7 +105,7 @@ class Classifying(Predicting):
 class Settings(Limits, Predicting):
     labels: str | None = option(
         None,
-        "How the labelled nodes were picked: at random, or chosen from leads, complaints or convenience.",
+        "How the labelled nodes were picked: random, or chosen (leads, complaints, convenience).",
         check=among("random", "chosen"),
         another_try=False,
     )
