@@ -1,4 +1,5 @@
-// For each of these runs, the keys of the nodes that carry its guarantee.
+// For each of these runs and series, the keys of the nodes that carry its guarantee.
 MATCH (n:{{ label }})
-WHERE n.{{ run }} IN $runs AND n.{{ bound }} IS NOT NULL
-RETURN n.{{ run }} AS run, collect(n.{{ key }}) AS keys
+WITH n, CASE WHEN n.{{ error_bound }} IS NULL THEN n.{{ series }} ELSE n.{{ run }} END AS run
+WHERE run IN $runs
+RETURN run, collect(n.{{ key }}) AS keys

@@ -19,4 +19,4 @@ WITH n, $marks[i] AS mark, $mark_names AS names
 FOREACH (_ IN CASE mark WHEN names.{{ mark }} THEN [1] ELSE [] END | SET n:{{ mark }})
 {% endfor %}
 {% endif %}
-RETURN count(n) AS written
+RETURN collect(id(n)) AS written

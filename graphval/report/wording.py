@@ -172,6 +172,8 @@ def write_summary(written: Facts) -> str:
     if not written["predictions_written"]:
         return "Recorded the run. A limit is not met, so the previous predictions stay. --write-anyway replaces them."
     text = f"Wrote {written['written']:,} predictions and the run."
+    if written.get("unchanged"):
+        text += f" {written['unchanged']:,} nodes held theirs already."
     if written["cleared"]:
         text += f" Removed earlier predictions from {written['cleared']:,} other nodes."
     if written["missing"]:

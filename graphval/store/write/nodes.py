@@ -4,7 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from graphval.base.arrays import Array
+import numpy as np
+
+from graphval.base.arrays import Array, Ints
 from graphval.network.task import WRITTEN_PREFIX, Task
 from graphval.store.connection import in_batches
 from graphval.store.lease import Lease
@@ -33,23 +35,28 @@ class Marks:
     codes: Array | None = field(default=None, repr=False)
 
 
-_NO_MARKS = Marks()
+NO_MARKS = Marks()
 
 
-def set_properties(
+def set_properties(lease: Lease, task: Task, keys: Array, columns: Mapping[str, Array], *, description: str) -> int:
+    """Write to the nodes with these keys, and return how many were found. None removes a property."""
+    ids = locate(lease.connection, task.node_label, task.key, keys)
+    return len(set_at(lease, task, ids, keys, columns, {}, description=description))
+
+
+def set_at(
     lease: Lease,
     task: Task,
+    ids: Ints,
     keys: Array,
     columns: Mapping[str, Array],
-    constants: Mapping[str, Any] | None = None,
+    constants: Mapping[str, Any],
+    marks: Marks = NO_MARKS,
     *,
-    marks: Marks = _NO_MARKS,
     description: str,
-) -> int:
-    """Write to the nodes with these keys, and return how many were found. None removes a property."""
-    constants = constants or {}
+) -> Ints:
+    """Write to the nodes with these internal ids, of which -1 is none. Returns those that still had their key."""
     _require_ours([*columns, *constants, *marks.old, *marks.names])
-    ids = locate(lease.connection, task.node_label, task.key, keys)
     order = ids.argsort()
     order = order[ids[order] >= 0]  # in the store's own order, so that a batch touches few pages
     text = query(
@@ -62,7 +69,7 @@ def set_properties(
         unmarks=sorted(marks.old),
     )
 
-    def write(part: slice) -> int:
+    def write(part: slice) -> Ints:
         at = order[part]
         values = [*(column[at].tolist() for column in columns.values()), *constants.values()]
         (row,) = lease.write(
@@ -73,9 +80,10 @@ def set_properties(
             mark_names={name: code for code, name in enumerate(marks.names)},
             **{f"p{number}": value for number, value in enumerate(values)},
         )
-        return int(row["written"])
+        return np.array(row["written"], dtype=np.int64)
 
-    return sum(in_batches(write, len(order), max(100, _VALUES_PER_BATCH // (len(columns) + 4)), description))
+    size = max(100, _VALUES_PER_BATCH // (len(columns) + 4))
+    return np.concatenate([ids[:0], *in_batches(write, len(order), size, description)])
 
 
 def remove_properties(
@@ -88,32 +96,43 @@ def remove_properties(
     *,
     only: Collection[str] | None = None,
     scope: str | None = None,
+    among: Ints | None = None,
+    heir: str | None = None,
 ) -> int:
-    """Take these off the nodes, except those predicted by a `kept` run, or off those of `only` some runs.
+    """Take these off the nodes, except those of a `kept` run or series, or off those of `only` some.
 
-    With `scope`, the nodes outside it are spared. Returns how many nodes had any.
+    The nodes outside `scope`, or not `among` these internal ids, are spared. The others then name the run `heir`,
+    if there is one. Returns how many nodes had any.
     """
     _require_ours([*properties, *marks])
-    names = {
+    names = {what: property_name(target, what) for what in ("run", "series")} | {
         "label": node_label,
-        "run": property_name(target, "run"),
         "properties": sorted(properties),
         "marks": sorted(marks),
         "scope": scope,
     }
     which = {"runs": list(kept if only is None else only), "listed": only is not None}
-    find, remove = query("write/find_written", **names), query("write/remove", **names)
+    find, remove = (
+        query("write/find_written", **names, among=among is not None),
+        query("write/remove", **names, heir=heir),
+    )
+
+    def sweep(candidates: list[int] | None) -> int:
+        ids = lease.connection.read(find, **which, among=candidates, most=_NODES_PER_SWEEP)[0]["ids"]
+        in_batches(
+            lambda part: lease.write(remove, ids=ids[part], heir=heir, **which),
+            len(ids),
+            5_000,
+            "Clearing earlier results",
+        )
+        return len(ids)
+
+    if among is not None:
+        return sum(sweep(among[at : at + _NODES_PER_SWEEP].tolist()) for at in range(0, len(among), _NODES_PER_SWEEP))
     cleared = 0
-    while True:
-        ids = lease.connection.read(find, **which, most=_NODES_PER_SWEEP)[0]["ids"]
-
-        def clear(part: slice, ids: list[int] = ids) -> None:
-            lease.write(remove, ids=ids[part], **which)
-
-        in_batches(clear, len(ids), 5_000, "Clearing earlier results")
-        cleared += len(ids)
-        if len(ids) < _NODES_PER_SWEEP:
-            return cleared
+    while (swept := sweep(None)) == _NODES_PER_SWEEP:
+        cleared += swept
+    return cleared + swept
 
 
 def remove_provisional(lease: Lease, task: Task) -> None:

@@ -13,6 +13,7 @@ class Writing:
     write: bool = option(False, "Store the result in Neo4j.")
     add_labels: bool = option(False, "Add a node label per predicted class, for Browser's colours.", _PANEL)
     keep_outside_scope: bool = option(False, "Keep earlier predictions on the nodes outside --scope.", _PANEL)
+    changed_only: bool = option(False, "Write only the nodes that changed. The bound stays on the run.", _PANEL)
 
     def require_write(self) -> None:
         for each, _ in options_of(self):

@@ -1,10 +1,11 @@
 """Storing a run: its file, its record, its predictions, and last of all the mark that it is complete."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from graphval.base.arrays import Array, Ints
 from graphval.base.errors import InputError
 from graphval.base.ids import now
 from graphval.network.classes import as_text, values_of
@@ -17,13 +18,15 @@ from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.names import read_names
 from graphval.store.queries import query, quote
+from graphval.store.write import series
+from graphval.store.write.held import read_held
 from graphval.store.write.nodes import (
     Marks,
     property_name,
     provisional_property,
     remove_properties,
     remove_provisional,
-    set_properties,
+    set_at,
 )
 from graphval.store.write.options import Writing
 from graphval.store.write.withdrawal import strip_remainders
@@ -36,21 +39,22 @@ Storable: TypeAlias = "Classification | Evaluation | Comparison"
 
 
 def stored_names(target: str) -> dict[str, str]:
-    """Each output's property."""
-    return {each.name: property_name(target, each.name) for each in STORED}
+    """Each output's property, and the one that takes the place of `run` with --changed-only."""
+    return {what: property_name(target, what) for what in (*(each.name for each in STORED), "series")}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Written:
     predictions_written: bool  # false if a limit held them back, or the run has none
     written: int = 0
+    unchanged: int = 0  # with --changed-only, the nodes that held their prediction already
     missing: int = 0  # working nodes that were deleted, or changed their key, after they were read
     cleared: int = 0  # nodes that lost an earlier prediction
 
 
 @dataclass(frozen=True)
 class Footprint:
-    """What earlier runs left on a task's nodes."""
+    """What earlier runs left on a task's nodes. A series counts as a run."""
 
     properties: set[str]
     marks: set[str]
@@ -64,8 +68,8 @@ def footprint(connection: Connection, node_label: str, target: str) -> Footprint
     return Footprint(
         {name for run in ours for name in run["properties"]},
         {name for run in ours for name in run["marks"] if "\0" not in name},  # format 1 could record such a one
-        [run["id"] for run in ours],
-        [run["id"] for run in runs if run["node_label"] != node_label],
+        [name for run in ours for name in (run["id"], run["series"]) if name],
+        [name for run in runs if run["node_label"] != node_label for name in (run["id"], run["series"]) if name],
     )
 
 
@@ -92,7 +96,7 @@ def write_run(lease: Lease, result: Storable, writing: Writing) -> Written:
         saved_runs.save(result, task)
         if getattr(writing, "write_anyway", False) or getattr(result, "limits_met", True):
             records.save(lease.write, records.RUN, result.run_id, record | {"node_labels": marks})
-            written = _write_predictions(lease, task, result, marks, task.scope if writing.keep_outside_scope else None)
+            written = _write_predictions(lease, task, result, marks, writing)
         record |= records.new_record(task, result.to_dict() | vars(written))
     records.save(lease.write, records.RUN, result.run_id, record | {"status": "complete", "finished_at": now()})
     saved_runs.prune(task)
@@ -100,38 +104,57 @@ def write_run(lease: Lease, result: Storable, writing: Writing) -> Written:
 
 
 def _write_predictions(
-    lease: Lease, task: Task, result: Classification, marks: list[str], scope: str | None
+    lease: Lease, task: Task, result: Classification, labels: list[str], writing: Writing
 ) -> Written:
-    """With `scope`, the nodes outside it keep what they have."""
-    network, prediction, working = result.network, result._prediction, result.network.working
+    network, working = result.network, result.network.working
+    scope = task.scope if writing.keep_outside_scope else None  # the nodes outside it keep what they have
     earlier = footprint(lease.connection, *task.identity)
     names, cohort = stored_names(task.target), property_name(task.target, "cohort")
     existing = set(read_names(lease.connection).properties)
-    values: dict[str, Any] = {
-        name: None for name in names.values() if name in existing
-    }  # which removes what this run lacks
-    values |= {names[what]: value for what, value in result._outputs(STORED).items()}
-    spared = [*earlier.foreign_runs, *(earlier.own_runs if scope else ())]
+    outputs = series.lasting(result._outputs(STORED), task) if writing.changed_only else result._outputs(STORED)
+    # None removes what this run lacks.
+    values = {name: outputs.get(what) for what, name in names.items() if what in outputs or name in existing}
+    columns = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+    constants = {name: value for name, value in values.items() if name not in columns}
+    marks = Marks(earlier.marks, labels, result._prediction.codes[working] if labels else None)
+
+    spared = {*earlier.foreign_runs, *(earlier.own_runs if scope else ())} - {outputs.get("series")}
     result.warnings.extend(strip_remainders(lease, task, network, network.design.scope if scope else working, spared))
-    written = set_properties(
-        lease,
-        task,
-        network.keys[working],
-        {name: value for name, value in values.items() if isinstance(value, np.ndarray)},
-        {name: value for name, value in values.items() if not isinstance(value, np.ndarray)},
-        marks=Marks(earlier.marks, marks, prediction.codes[working] if marks else None),
-        description="Writing predictions",
+    keys = network.keys[working]
+    held = read_held(lease.connection, task, keys, values, columns if writing.changed_only else {}, constants, marks)
+    if writing.changed_only:
+        series.hand_over(lease, task, result.run_id, _without(held.others, held.ids) if scope else None)
+    ids = np.where(held.same, -1, held.ids)
+    written = set_at(lease, task, ids, keys, columns, constants, marks, description="Writing predictions")
+    stale = _without(held.others, written)
+    cleared = remove_properties(
+        lease, *task.identity, values, marks.old, earlier.foreign_runs, scope=scope, among=stale
     )
-    kept = [result.run_id, *earlier.foreign_runs]
-    cleared = remove_properties(lease, *task.identity, names.values(), earlier.marks, kept, scope=scope)
     if cleared and task.scope and not scope:
         result.warnings.append("Earlier predictions outside --scope are removed. --keep-outside-scope keeps them.")
 
     if provisional_property(task) in earlier.properties:  # left by an in-database run that was killed
         remove_provisional(lease, task)
     if network.design.cohorts is not None:
-        cohorts = values_of(network.design.cohorts, network.design.cohort_names)
-        set_properties(lease, task, network.keys, {cohort: cohorts}, description="Writing cohorts")
+        _write_cohorts(
+            lease, task, network.keys, {cohort: values_of(network.design.cohorts, network.design.cohort_names)}
+        )
     elif cohort in existing:
         remove_properties(lease, *task.identity, [cohort], kept=earlier.foreign_runs, scope=scope)
-    return Written(predictions_written=True, written=written, missing=result.working - written, cleared=cleared)
+    unchanged = int(held.same.sum())
+    return Written(
+        predictions_written=True,
+        written=len(written),
+        unchanged=unchanged,
+        missing=result.working - len(written) - unchanged,
+        cleared=cleared,
+    )
+
+
+def _write_cohorts(lease: Lease, task: Task, keys: Array, column: dict[str, Array]) -> None:
+    held = read_held(lease.connection, task, keys, (), column, {})
+    set_at(lease, task, np.where(held.same, -1, held.ids), keys, column, {}, description="Writing cohorts")
+
+
+def _without(ids: Ints, others: Ints) -> Ints:
+    return ids[~np.isin(ids, others)]
