@@ -1,7 +1,8 @@
 """The peer of the whole job: Neo4j GDS's node-classification pipeline, on the store of a local server.
 
     with gds_server(home) as connection:
-        seconds = run_pipeline(connection, "Account", "TRANSFER", "class_code", "gds_predicted")
+        mark(connection, "Account", "class_code", classes=2)
+        seconds = run_pipeline(connection, "TRANSFER", "class_code", "gds_predicted")
         ...  # read gds_predicted
         clean_up(connection, "Account", "gds_predicted")
 
@@ -14,17 +15,21 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from graphval.server.jars import fetch, read_jar_list
 from graphval.server.java import Release
 from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
+from graphval.store.names import read_names
 from graphval.store.queries import quote
 
 _JARS = Path(__file__).with_name("gds_jars.txt")
-_LABELLED, _WORKING = "GdsLabelled", "GdsWorking"
+_LABELLED, _WORKING, _TRAINING, _SHOWN = "GdsLabelled", "GdsWorking", "GdsTraining", "gds_shows_"
 _NAME = "peer"  # of the projection, the pipeline and the model
 _PIPELINE = "gds.beta.pipeline.nodeClassification"
+_TUNED_EMBEDDING: dict[str, Any] = {"embeddingDimension": 32, "propertyRatio": 1.0, "iterationWeights": [0.2, 1.0, 1.0]}
+_TUNED_LEARNER = {"learningRate": 0.1, "maxEpochs": 300, "patience": 5, "tolerance": 1e-4}
 
 
 @contextmanager
@@ -51,45 +56,66 @@ def gds_server(home: Path, heap: str = "8g") -> Iterator[Connection]:
         shutil.rmtree(plugins)
 
 
-def run_pipeline(
-    connection: Connection, node_label: str, relationship: str, target: str, predicted: str, *, seed: int = 0
-) -> dict[str, float]:
-    """Predict `target`, an integer, into `predicted` on the nodes that lack it. Returns the seconds of each stage.
+def mark(connection: Connection, node_label: str, target: str, classes: int) -> None:
+    """GDS tells the nodes to train on from those to predict by node label only. `target` counts from 0.
 
-    FastRP embeddings of 128 dimensions feed a logistic regression, on two threads. All else is GDS's default.
+    For the tuned pipeline, four labelled nodes in five show their class to their neighbours, and the fifth trains.
+    """
+    nodes, known = f"(n:{quote(node_label)})", f"n.{quote(target)}"
+    _for_each(connection, f"{nodes} WHERE {known} IS NULL", f"SET n:{_WORKING}")
+    _for_each(connection, f"{nodes} WHERE {known} IS NOT NULL", f"SET n:{_LABELLED}")
+    _for_each(connection, f"(n:{_LABELLED}) WHERE id(n) % 5 = 0", f"SET n:{_TRAINING}")
+    shown = ", ".join(f"n.{_SHOWN}{code} = toFloat(toInteger({known} = {code}))" for code in range(classes))
+    _for_each(connection, f"(n:{_LABELLED}) WHERE NOT n:{_TRAINING}", f"SET {shown}")
+
+
+def run_pipeline(
+    connection: Connection, relationship: str, target: str, predicted: str, *, tuned: bool = False, seed: int = 0
+) -> dict[str, float]:
+    """Predict `target` into `predicted` on the marked nodes that lack it. Returns the seconds of each stage.
+
+    FastRP embeddings feed a logistic regression, on two threads. Untuned, they have 128 dimensions and all else is
+    GDS's default, so they see no class. Tuned, they spread the shown classes over three hops, and training is longer.
     """
     _drop_from_memory(connection)
-    # GDS tells the nodes to train on from those to predict by node label only.
-    for label, known in ((_LABELLED, "IS NOT NULL"), (_WORKING, "IS NULL")):
-        _for_each(connection, f"(n:{quote(node_label)}) WHERE n.{quote(target)} {known}", f"SET n:{label}")
+    nodes: dict[str, Any] = {_LABELLED: {"properties": target}, _WORKING: {}}
+    shown, embedding, learner, examples = {}, {"embeddingDimension": 128}, {}, _LABELLED
+    if tuned:
+        nodes, examples = {_LABELLED: {}, _WORKING: {}, _TRAINING: {"properties": target}}, _TRAINING
+        shown = {name: {"defaultValue": 0.0} for name in _shown(connection)}
+        embedding, learner = _TUNED_EMBEDDING | {"featureProperties": list(shown)}, _TUNED_LEARNER
     connection.write(f"CALL {_PIPELINE}.create($name)", name=_NAME)
     connection.write(f"CALL {_PIPELINE}.selectFeatures($name, 'embedding')", name=_NAME)
-    connection.write(f"CALL {_PIPELINE}.addLogisticRegression($name)", name=_NAME)
+    connection.write(f"CALL {_PIPELINE}.addLogisticRegression($name, $learner)", name=_NAME, learner=learner)
 
     stages = {
-        "project": f"""gds.graph.project($name, {{{_LABELLED}: {{properties: $target}}, {_WORKING}: {{}}}},
-            {{LINK: {{type: $relationship, orientation: 'UNDIRECTED'}}}}, {{readConcurrency: 2}})""",
-        "embed": """gds.fastRP.mutate($name,
-            {embeddingDimension: 128, mutateProperty: 'embedding', randomSeed: $seed, concurrency: 2})""",
-        "train": f"""{_PIPELINE}.train($name, {{pipeline: $name, modelName: $name, targetNodeLabels: ['{_LABELLED}'],
+        "project": """gds.graph.project($name, $nodes, {LINK: {type: $relationship, orientation: 'UNDIRECTED'}},
+            {nodeProperties: $shown, readConcurrency: 2})""",
+        "embed": "gds.fastRP.mutate($name, $embedding)",
+        "train": f"""{_PIPELINE}.train($name, {{pipeline: $name, modelName: $name, targetNodeLabels: ['{examples}'],
             targetProperty: $target, metrics: ['ACCURACY'], randomSeed: $seed, concurrency: 2}})""",
         "predict and write": f"""{_PIPELINE}.predict.write($name,
             {{modelName: $name, targetNodeLabels: ['{_WORKING}'], writeProperty: $predicted, concurrency: 2}})""",
     }
+    values = {"name": _NAME, "relationship": relationship, "target": target, "predicted": predicted, "seed": seed}
+    embedding = embedding | {"mutateProperty": "embedding", "randomSeed": seed, "concurrency": 2}
     seconds = {}
     for name, call in stages.items():
         started = time.perf_counter()
-        connection.write(
-            f"CALL {call}", name=_NAME, relationship=relationship, target=target, predicted=predicted, seed=seed
-        )
+        connection.write(f"CALL {call}", **values, nodes=nodes, shown=shown, embedding=embedding)
         seconds[name] = time.perf_counter() - started
     return seconds
 
 
 def clean_up(connection: Connection, node_label: str, predicted: str) -> None:
-    """Undo `run_pipeline`: its node labels, its predictions and what it holds in memory."""
+    """Undo `mark` and `run_pipeline`: their node labels and properties, and what GDS holds in memory."""
     _drop_from_memory(connection)
-    _for_each(connection, f"(n:{quote(node_label)})", f"REMOVE n:{_LABELLED}:{_WORKING}, n.{quote(predicted)}")
+    properties = ", ".join(f"n.{quote(name)}" for name in (predicted, *_shown(connection)))
+    _for_each(connection, f"(n:{quote(node_label)})", f"REMOVE n:{_LABELLED}:{_WORKING}:{_TRAINING}, {properties}")
+
+
+def _shown(connection: Connection) -> list[str]:
+    return sorted(name for name in read_names(connection).properties if name.startswith(_SHOWN))
 
 
 def _drop_from_memory(connection: Connection) -> None:
@@ -111,9 +137,11 @@ def main() -> None:
             WITH a, nodes, 4 * toInteger(rand() * 1000) + CASE WHEN link > 8 THEN toInteger(a.truth + 1 + rand() * 3)
                 ELSE a.truth END % 4 AS far
             WITH a, nodes[far] AS b CREATE (a)-[:LINK]->(b)""")
-        print(run_pipeline(connection, "Node", "LINK", "class", "predicted"))
+        mark(connection, "Node", "class", 4)
         scores = "count(n.predicted) AS predicted, avg(toInteger(n.predicted = n.truth)) AS accuracy"
-        print(*connection.read(f"MATCH (n:Node) WHERE n.class IS NULL RETURN {scores}"))
+        for tuned in (False, True):
+            print(run_pipeline(connection, "LINK", "class", "predicted", tuned=tuned))
+            print(*connection.read(f"MATCH (n:Node) WHERE n.class IS NULL RETURN {scores}"))
         clean_up(connection, "Node", "predicted")
         print(*connection.read("MATCH (n) RETURN labels(n) AS labels, count(n) AS nodes, count(n.predicted) AS left"))
 

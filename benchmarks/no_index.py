@@ -7,7 +7,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.scale import timed
+from benchmarks.scale_case import timed
 from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
 from simulations.graphs import PAPER, put_papers, users_state

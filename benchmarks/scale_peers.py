@@ -1,12 +1,15 @@
 """What people use without graphval, for `scale.py` to time."""
 
+import json
+import pickle
+import subprocess
+import sys
 import time
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sknetwork.classification import DiffusionClassifier
 
 BATCH = 20_000
 SLICE = 1_000_000  # links; slower peers are timed on this many, and scaled up
@@ -16,6 +19,27 @@ import typer
 app = typer.Typer()
 @app.command()
 def hello(name: str): print(name)
+"""
+
+FIRST_CALL = """
+import json, pickle, sys, time
+import pandas as pd
+name, file, truth = sys.argv[1:]
+data = pickle.loads(pickle.load(open(file, "rb"))[name])
+clock = [time.perf_counter()]
+if name == "graphval":
+    from graphval import classify
+    call, answers = lambda: classify(data, "wvrn"), lambda result: result.predictions["predicted"]
+else:
+    from sknetwork.classification import DiffusionClassifier
+    call, answers = lambda: DiffusionClassifier().fit_predict(*data[:2]), lambda c: pd.Series(c, data[2])[data[1] < 0]
+for _ in range(2):
+    clock.append(time.perf_counter())
+    result = call()
+clock.append(time.perf_counter())
+predicted = answers(result)
+accuracy = (pd.read_csv(truth, index_col="id")["label"][predicted.index] == predicted).mean()
+print(json.dumps(dict(zip(("import", "first", "second"), pd.Series(clock).diff()[1:])) | {"accuracy": accuracy}))
 """
 
 
@@ -47,9 +71,19 @@ def set_loop(connection, result):
     _unwind(connection, f"MATCH (n:Node {{id: row.key}}) SET {changes}", table.reset_index())
 
 
-def diffusion(network):
-    matrix, seeds = sparse.csr_matrix(network.links.symmetric, copy=True), network.codes.astype(int)
-    return lambda: DiffusionClassifier().fit_predict(matrix, seeds)
+def pickled(network, folder):
+    """A file with `network` as it was read, and scikit-network's inputs."""
+    ours = pickle.dumps(network)
+    theirs = sparse.csr_matrix(network.links.symmetric), network.codes.astype(int), network.keys
+    (file := folder / "inputs.pickle").write_bytes(
+        pickle.dumps({"graphval": ours, "scikit-network": pickle.dumps(theirs)})
+    )
+    return file
+
+
+def first_call(name, file, truth):
+    """In a new process: the seconds of the import, of the first call and of the second, and the accuracy."""
+    return json.loads(subprocess.check_output([sys.executable, "-c", FIRST_CALL, name, file, truth]))
 
 
 def harmonic(network):

@@ -31,6 +31,16 @@ def _warn_of_no_cache() -> None:
     log.warning("Warning: every run compiles its code anew. Set NUMBA_CACHE_DIR to a folder that this user can write.")
 
 
+def start_compiler() -> None:
+    """The first call of any kernel, even a cached one, spends most of a second on setting numba up."""
+    _nothing()
+
+
+@kernel
+def _nothing() -> None:
+    pass
+
+
 def _prefetch(_: Any, array: Any, at: Any) -> Any:
     """In a kernel: start to bring `array[at]` into the cache. A position outside the array is harmless."""
 

@@ -4,20 +4,22 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphval.base.errors import InputError
 from graphval.base.ids import is_id
 from graphval.base.paths import home
 from graphval.base.progress import stage
 from graphval.network.task import Task
-from graphval.predict.results import Classification
-from graphval.saved import archive, audits, documents
+from graphval.saved import archive, documents
+
+if TYPE_CHECKING:
+    from graphval.predict.results import Classification
 
 _KEPT = 10
 
 
-def contents(result: Classification) -> dict[str, Any]:
+def contents(result: "Classification") -> dict[str, Any]:
     """What is saved of a run, as `load` gives it back. The arrays cover all the nodes."""
     prediction, classes = result._prediction, result.network.classes
     return {
@@ -33,7 +35,9 @@ def contents(result: Classification) -> dict[str, Any]:
     }
 
 
-def save(result: Classification, task: Task) -> None:
+def save(result: "Classification", task: Task) -> None:
+    from graphval.saved import audits
+
     kept_runs()
     document = contents(result)
     document["result"], document["network"] = json.dumps(document["result"]), documents.from_network(result.network)
@@ -44,6 +48,8 @@ def save(result: Classification, task: Task) -> None:
 
 def load(run: str | Path) -> dict[str, Any]:
     """The run with this id, or in this file."""
+    from graphval.saved import audits
+
     saved = archive.read(path := path_of(run))
     if "network" not in saved:
         raise InputError(f"{run} is not a saved run.")

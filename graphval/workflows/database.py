@@ -16,12 +16,10 @@ from graphval.network.snapshot import Network
 from graphval.network.task import Identity, Task
 from graphval.predict.results import Classification
 from graphval.predict.settings import Predicting
-from graphval.report.page import render_page
 from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.load.report import LoadReport
-from graphval.store.load.run import load
 from graphval.store.names import require_properties
 from graphval.store.read.audited import stored_answers, stored_predictions
 from graphval.store.read.nodes import values_by_key
@@ -35,10 +33,8 @@ from graphval.workflows.browser import Browsing, browse
 from graphval.workflows.features import FeatureTable, features
 from graphval.workflows.history import current_facts, earlier_runs
 from graphval.workflows.in_database import classify_in_database
-from graphval.workflows.inspection import inspect_task
 from graphval.workflows.login import open_connection
-from graphval.workflows.pipeline import store_alone
-from graphval.workflows.survey import survey
+from graphval.workflows.storing import store_alone
 
 if TYPE_CHECKING:
     from py2neo import Graph
@@ -61,10 +57,15 @@ class Database:
 
     def load(self, nodes: Any = None, edges: Any = None, *, node_label: str, **options: Any) -> LoadReport:
         """Load files or DataFrames. The options are those of `graphval load`."""
+        from graphval.store.load.run import load
+
         return load(self._connection, nodes, edges, node_label=node_label, **options)
 
     def inspect(self, task: Task | None = None, *, seed: int = 0) -> dict[str, Any]:
         """What a task's network is like and what would go wrong; with no task, what the database holds."""
+        from graphval.workflows.inspection import inspect_task
+        from graphval.workflows.survey import survey
+
         return survey(self._connection) if task is None else inspect_task(self._connection, task, seed)
 
     def snapshot(self, task: Task) -> Network:
@@ -102,6 +103,8 @@ class Database:
 
     def report(self, run_id: str) -> str:
         """One stored run, by id or as `latest`, as a self-contained HTML page."""
+        from graphval.report.page import render_page
+
         run = current_facts(self._connection, run_id, kind=records.REPORTED)
         if run["kind"] not in records.REPORTED:
             raise InputError(
