@@ -1,6 +1,8 @@
 """--changed-only: the nodes end as a full write leaves them, and none stands for a bound that is not about it."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -28,11 +30,7 @@ def runs_of(db):
 
 def lasting(db):
     """What both ways of writing must agree on."""
-    marks = {
-        row["key"]: sorted(row["marks"])
-        for row in db.read("MATCH (n) RETURN n.id AS key, labels(n) AS marks")
-        if row["key"]
-    }
+    marks = {row["key"]: sorted(row["all"]) for row in db.read("MATCH (n:Paper) RETURN n.id AS key, labels(n) AS all")}
     nightly = ("gv_label_run", "gv_label_error_bound", "gv_label_series")
     return marks, {
         key: {name: round(100 * v) if isinstance(v, float) else v for name, v in node.items() if name not in nightly}
@@ -150,3 +148,11 @@ def test_scopes_and_overlapping_node_labels_keep_to_their_own_runs(db, cli):
     assert runs_of(db) == {key: (part if key in inside else whole)["run_id"] for key in written(db)}
     cli("runs", "clear", *PAPER[:4])
     assert set(written(db)) == inside
+
+
+def test_a_night_with_wvrn_imports_no_library_that_it_does_not_use(db):
+    put_papers(db)
+    command = [sys.executable, "-X", "importtime", "-m", "graphval", *VALIDATE]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "numba" in imported and not imported & {"sklearn", "scipy.stats", "matplotlib", "networkx"}
