@@ -102,7 +102,7 @@ def run_pipeline(
     seconds = {}
     for name, call in stages.items():
         started = time.perf_counter()
-        connection.write(f"CALL {call}", **values, nodes=nodes, shown=shown, embedding=embedding)
+        connection.driver.execute_query(f"CALL {call}", **values, nodes=nodes, shown=shown, embedding=embedding)
         seconds[name] = time.perf_counter() - started
     return seconds
 
@@ -124,7 +124,9 @@ def _drop_from_memory(connection: Connection) -> None:
 
 
 def _for_each(connection: Connection, nodes: str, change: str) -> None:
-    with connection.driver.session() as session:  # IN TRANSACTIONS needs an implicit transaction
+    with connection.driver.session(
+        notifications_min_severity="OFF"
+    ) as session:  # IN TRANSACTIONS needs an implicit transaction
         session.run(f"MATCH {nodes} CALL (n) {{ {change} }} IN TRANSACTIONS OF 50000 ROWS").consume()
 
 

@@ -71,7 +71,7 @@ def first_call(case, _):
             rounds.append(scale_peers.first_call(name, file, truth))
     ours, theirs = (pd.DataFrame(rounds).median().round(3) for rounds in seconds.values())
     peer = {"scikit-network": theirs["first"]}
-    case.report("classify wvrn", ours["first"], peer, ours=ours.to_dict(), theirs=theirs.to_dict())
+    case.report("classify wvrn", ours["first"], peer, graphval=dict(ours), peer=dict(theirs))
 
 
 def snapshot(case, connection):
