@@ -105,7 +105,9 @@ def slack(
     def measure(classifier):
         trials = []
         for seed, shown in enumerate(samples(truth, splits)):
-            result = gv.validate(showing(truth, shown), classifier, delta=0.05, seed=seed, method="holdout")
+            result = gv.validate(
+                showing(truth, shown), classifier, seed=seed, method="holdout", predict_with="all-labels"
+            )
             predicted = result.predictions["predicted"]
             error = (predicted != classes[predicted.index]).mean()
             trials.append({"error": error, "bound": result.max_error_rate, "slack": result.max_error_rate - error})

@@ -11,6 +11,7 @@ import pandas as pd
 
 from graphval.audits.answers import Answer, Given, read_answers
 from graphval.audits.frozen import Frozen
+from graphval.audits.steady import Before, held_still
 from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import now
@@ -103,8 +104,12 @@ class Audit(ABC):
     def steady(
         self, network: Network, prediction: Prediction, flagging: Flagging | None, flags: Mask | None, margin: float
     ) -> tuple[Prediction, Mask | None]:
-        """The predictions and flags to deliver, which a standing audit holds still unless they improve by `margin`."""
-        return prediction, flags
+        """The predictions and flags to deliver, which are held still unless they improve by `margin`."""
+        before = self._before(network) if margin else None
+        return held_still(before, network, prediction, flagging, flags, margin) if before else (prediction, flags)
+
+    @abstractmethod
+    def _before(self, network: Network) -> Before | None: ...
 
     def delta_for(self, asked: float) -> float:
         """The delta of a run that rests on this audit and asks for `asked`."""

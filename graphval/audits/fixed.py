@@ -15,16 +15,14 @@ from graphval.audits.audit import Audit, Followed, Tonight
 from graphval.audits.carry import Carry
 from graphval.audits.frozen import Frozen
 from graphval.audits.options import Drawing
-from graphval.audits.standing.steady import steady_classes, steady_top
+from graphval.audits.steady import Before
 from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id, now
 from graphval.base.randomness import stream
 from graphval.bounds import accepting, class_sets
-from graphval.bounds.losses import Flagging
 from graphval.bounds.statements import Statement, divide, figures
 from graphval.bounds.strata import Pooling, Sample, allocate, draw_from_strata, plan_for
-from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import Class, as_text, find_class, merged, recode
 from graphval.network.keys import positions_of
 from graphval.network.snapshot import Network
@@ -135,23 +133,13 @@ class FixedAudit(Audit):
             least[name] = int(loss.among.sum() - free.sum()) - sample.most_marked(free, level, loss.among)
         return least
 
-    def steady(
-        self, network: Network, prediction: Prediction, flagging: Flagging | None, flags: Mask | None, margin: float
-    ) -> tuple[Prediction, Mask | None]:
-        if margin == 0 or self.edition == 1:
-            return prediction, flags
+    def _before(self, network: Network) -> Before | None:
+        if self.edition == 1:
+            return None
         frozen = self.frozen
         where = np.where(network.working, positions_of(network.keys, frozen.keys), -1)
-        before = np.append(recode(frozen.predicted, frozen.classes, network.classes), -1)[where]
-        prediction = steady_classes(prediction, before, margin)
-        if flagging is None or flags is None:
-            return prediction, flags
-        if flagging.top is None:
-            return prediction, network.working & (prediction.codes == flagging.code)
-        if frozen.top is None or network.classes[flagging.code] != frozen.positive:
-            return prediction, flags
-        flagged = np.append(frozen.top, False)[where]
-        return prediction, steady_top(prediction.probabilities[:, flagging.code], flags, flagged, margin)
+        codes = np.append(recode(frozen.predicted, frozen.classes, network.classes), -1)[where]
+        return Before(codes, None if frozen.top is None else np.append(frozen.top, False)[where], frozen.positive)
 
     def follow(self, tonight: Tonight) -> Followed:
         network = tonight.network

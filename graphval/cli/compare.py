@@ -39,7 +39,7 @@ def compare(
 
     where, options = task.task(), model.tuning()
     against_parameters = pairs("--against-parameter", against_parameter)
-    check_outputs(out, write)
+    check_outputs(out)
     with connection.connect() as db:
         result = run(
             db.snapshot(where),

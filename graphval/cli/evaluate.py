@@ -57,7 +57,7 @@ def evaluate(
     from graphval.workflows.database import Database
 
     test_task, training_task, options = task.task(), read_task(train_on) if train_on else None, model.tuning()
-    check_outputs(out, write)
+    check_outputs(out)
     if plot:
         check_figure(plot, metric)
     with connection.open() as opened:

@@ -22,7 +22,7 @@ def features(
 ) -> None:
     """Count each node's neighbours by class, in Cypher. The counts see every stored class: never evaluate on them."""
     where = task.task()
-    check_outputs(out, write)
+    check_outputs(out)
     with connection.connect() as db:
         result = db.features(where, write=write)
     facts = result.to_dict()

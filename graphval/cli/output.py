@@ -17,7 +17,7 @@ def emit(facts: dict[str, Any], as_json: bool, show: Callable[[dict[str, Any]], 
         show(facts)
 
 
-def check_outputs(out: Path | None, *_: bool) -> None:
+def check_outputs(out: Path | None) -> None:
     """Refuse before the work what would be refused after it."""
     if out is not None:
         from graphval.files.writing import check_writable

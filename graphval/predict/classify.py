@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from graphval.base.arrays import Mask
+from graphval.base.compiled import start_compiler
 from graphval.base.errors import InputError, some
 from graphval.base.ids import now
 from graphval.base.memory import require_memory
 from graphval.base.options import taking
+from graphval.base.overlap import meanwhile
 from graphval.bounds.losses import Flagging
 from graphval.classifiers.decision import Decided
 from graphval.classifiers.positives import PositivesOnly
@@ -38,7 +40,9 @@ def classify_with(network: Network, settings: Classifying) -> Classification:
         train_on = as_two_classes(train_on, settings)
         network = _with_classes_of(train_on, network)
     chosen, flagging = prepare(network, settings, train_on)
-    view = network.view()
+    with meanwhile(lambda: network.links.matrix):
+        start_compiler()
+        view, _ = network.view(), network.fingerprint
     examples = view if train_on is None else train_on.view()
     model, prediction = fit_on_all(chosen, examples, view, network.classes, settings.seed)
     facts = describe(network, settings, chosen, flagging, model, prediction, view=view)
@@ -91,7 +95,7 @@ def describe(
     warnings = list(network.notes)
     if never := [as_text(value) for value, n in zip(network.classes, predicted, strict=True) if not n]:
         warnings.append(
-            f"No working node is predicted as {some(never)}. For a rare class, try --class-weight balanced, or "
+            f"No unlabelled node is predicted as {some(never)}. For a rare class, try --class-weight balanced, or "
             "--positive with --threshold or --top."
         )
     if not network.links.count and not network.attributes:

@@ -5,6 +5,7 @@ from typing import Any
 
 from graphval.base.ids import now
 from graphval.base.options import taking
+from graphval.base.overlap import meanwhile
 from graphval.bounds.sizing import labels_needed
 from graphval.bounds.statements import figures
 from graphval.network.snapshot import Network
@@ -30,6 +31,8 @@ def validate_with(network: Network, settings: Settings) -> Validation:
     settings = with_audited_share(network, settings)
     started_at, problem = now(), Problem(network, settings, *prepare(network, settings))
     method, reason = choose_method(problem)
+    with meanwhile(lambda: network.links.matrix):
+        _ = problem.check, network.fingerprint
     bounded, delta = method.bound(problem), float(method.delta(settings))
     made = (bounded.model, bounded.prediction, bounded.flags)
     shared = describe(

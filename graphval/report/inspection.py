@@ -28,7 +28,10 @@ def show_survey(facts: Facts) -> None:
 
 
 def show_inspection(facts: Facts) -> None:
-    say("{nodes:,} nodes and {links:,} links; {labelled:,} labelled and {working:,} working.".format_map(facts), "bold")
+    say(
+        "{nodes:,} nodes and {links:,} links; {labelled:,} labelled and {working:,} unlabelled.".format_map(facts),
+        "bold",
+    )
     for problem in facts["problems"]:
         say(f"Problem: {problem}", "red")
     hubs = ", ".join(f"{hub['key']} ({hub['neighbours']:,})" for hub in facts["hubs"] if hub["neighbours"]) or None
@@ -39,7 +42,7 @@ def show_inspection(facts: Facts) -> None:
             ("Out of scope", f"{facts['out_of_scope']:,} nodes" if facts["out_of_scope"] else None),
             ("Neighbours", f"median {facts['median_neighbours']:g}; {facts['isolated']:,} nodes have none"),
             ("Hubs", hubs),
-            ("Unreachable", f"{facts['unreachable']:,} working nodes have no path from a labelled one"),
+            ("Unreachable", f"{facts['unreachable']:,} unlabelled nodes have no path from a labelled one"),
             ("Features", _features(facts["features"])),
             ("Check", f"{verdict} {wording.standout(check)}" if check["objects"] else verdict),
             ("Audit", facts["audit_id"]),

@@ -4,13 +4,13 @@ Only what reads is imported at the top. The rest takes as long as a small read, 
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from graphval.base.errors import UnreadableAuditError
+from graphval.base.overlap import meanwhile
 from graphval.network.snapshot import Network
 from graphval.network.task import Task
 from graphval.predict.settings import Predicting, Settings
@@ -83,10 +83,8 @@ def _run(
             kept_runs()
             check_names(connection, task, needs_target=needs_target)
             lease = stack.enter_context(Lease(connection, *task.identity))
-        with ThreadPoolExecutor(1) as meanwhile:
-            ready = meanwhile.submit(_get_ready)
+        with meanwhile(_get_ready):
             network = snapshot(connection, task, needs_target=needs_target)
-            ready.result()
         from graphval.store.write.runs import require_write_access
         from graphval.workflows.storing import settle, store
 

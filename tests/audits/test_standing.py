@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import graphval as gv
-from graphval.audits.standing.steady import steady_classes, steady_top
+from graphval.audits.steady import steady_classes, steady_top
 from graphval.classifiers.protocol import Prediction
 from graphval.network.attributes import Attribute
 from graphval.saved import archive

@@ -17,14 +17,12 @@ from graphval.audits.standing.nights import night_of, statements_for
 from graphval.audits.standing.plan import Plan
 from graphval.audits.standing.rates import rates_for
 from graphval.audits.standing.reading import Reading
-from graphval.audits.standing.steady import steady_classes, steady_top
 from graphval.audits.standing.tossing import Changes, coins, toss, whole_pass
+from graphval.audits.steady import Before
 from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.errors import InputError, require_count
 from graphval.base.ids import new_id, now
-from graphval.bounds.losses import Flagging
 from graphval.bounds.statements import Statement, figures
-from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import Classes, merged, recode
 from graphval.network.keys import positions_of
 from graphval.network.snapshot import Network
@@ -96,22 +94,13 @@ class StandingAudit(Audit):
         rates = rates_for(plan, held, changes, fresh, size)
         return self._stepped(new_id(), held, changes, np.arange(len(fresh)), rates, is_pass=True)
 
-    def steady(
-        self, network: Network, prediction: Prediction, flagging: Flagging | None, flags: Mask | None, margin: float
-    ) -> tuple[Prediction, Mask | None]:
+    def _before(self, network: Network) -> Before | None:
         """Answered nodes are held like the rest, though their changes cost nothing, so that they stay typical."""
-        if margin == 0 or self._objection():
-            return prediction, flags
+        if self._objection():
+            return None
         held = self._held_for(network)
-        before = np.where(held.working, recode(held.predicted, self.plan["classes"], network.classes), -1)
-        prediction = steady_classes(prediction, before, margin)
-        if flagging is None or flags is None:
-            return prediction, flags
-        if flagging.top is None:
-            return prediction, network.working & (prediction.codes == flagging.code)
-        if network.classes[flagging.code] != self.positive:
-            return prediction, flags
-        return prediction, steady_top(prediction.probabilities[:, flagging.code], flags, held.flags, margin)
+        codes = np.where(held.working, recode(held.predicted, self.plan["classes"], network.classes), -1)
+        return Before(codes, held.flags, self.positive)
 
     def accepted_before(self, network: Network) -> Mask | None:
         """The working nodes of `network` that were accepted in the latest run followed, if that is bounded."""

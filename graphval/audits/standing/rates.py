@@ -1,7 +1,6 @@
 """The rates of a pass, such that it puts about a given number of rows on the sheet. No answer is read."""
 
 import numpy as np
-from scipy.optimize import brentq
 
 from graphval.audits.standing.held import MISSED_VALUE, Held
 from graphval.audits.standing.plan import Plan
@@ -39,5 +38,7 @@ def _scale(weights: Floats, size: float) -> float:
 
     def over(log_rate: float) -> float:
         return float(counts @ np.exp(np.minimum(logs + log_rate, 0)) - size)
+
+    from scipy.optimize import brentq
 
     return float(np.exp(brentq(over, np.log(size / counts.sum()) - logs[-1] - 1, 1 - logs[0], xtol=1e-9)))

@@ -92,4 +92,4 @@ def _written_off(network: Network, sample: Sample, strata: Ints) -> list[str]:
     lost, where = int(sample.counts(network.working)[strata].sum()), "that are too rarely labelled"
     if network.design.cohorts is not None:
         where = f"of cohorts with too few labels ({some(network.design.cohort_names[c] for c in strata)})"
-    return [f"All {lost:,} working nodes {where} count as wrong. Label a random few of them."]
+    return [f"All {lost:,} unlabelled nodes {where} count as wrong. Label a random few of them."]

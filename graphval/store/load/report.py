@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from graphval.base.errors import printable
 from graphval.files.tables import Cells
 from graphval.files.values import type_of
 
@@ -83,7 +84,7 @@ class LoadReport:
             lines.append(f"{self.unknown_nodes:,} node(s) appear only as ends of links, and have only a key.")
         if self.nodes_deleted or self.links_deleted:
             lines.append(f"Deleted the {self.nodes_deleted:,} nodes and {self.links_deleted:,} links of earlier loads.")
-        return "\n".join([*lines, self._outcome()])
+        return "\n".join(map(printable, [*lines, self._outcome()]))
 
     def _outcome(self) -> str:
         if self.status == "unchanged":

@@ -35,14 +35,14 @@ def stored_predictions(connection: Connection, task: Task, name: str) -> Frozen:
         log.warning("Warning: no node has `%s`, so all count as predicted, any training nodes too.", task.target)
     theirs, codes = encode_classes(values_by_key(connection, task, keys, name), task.unknown, ())
     if not theirs:
-        raise InputError(f"No working node has `{name}`. A node that has `{task.target}` is known, not predicted.")
+        raise InputError(f"No unlabelled node has `{name}`. A node that has `{task.target}` is known, not predicted.")
     if network.classes and not set(map(repr, theirs)) & set(map(repr, network.classes)):
         raise InputError(
             f"`{name}` holds {some(map(repr, theirs))}, but the classes in `{task.target}` are "
             f"{some(map(repr, network.classes))}. Store the predictions as those same values."
         )
     if absent := int(np.count_nonzero(codes < 0)):
-        log.warning("Warning: %s working nodes have no `%s`. They count as wrongly predicted.", f"{absent:,}", name)
+        log.warning("Warning: %s unlabelled nodes have no `%s`. They count as wrongly predicted.", f"{absent:,}", name)
     classes = merged(network.classes, theirs)
     return Frozen(
         keys=keys,

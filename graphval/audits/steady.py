@@ -1,13 +1,43 @@
 """Holding predictions still. Each change costs answers and widens the bound, so one for no reason is not made."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from graphval.base.arrays import Floats, Ints, Mask
+from graphval.bounds.losses import Flagging
 from graphval.classifiers.protocol import Prediction
+from graphval.network.classes import Class
+from graphval.network.snapshot import Network
 
 _TINY = 1e-12
+
+
+class Before(NamedTuple):
+    """What an audit knows was delivered, for each node of tonight's network."""
+
+    codes: Ints  # -1 for none
+    flags: Mask | None
+    positive: Class | None  # the class that the flags are for
+
+
+def held_still(
+    before: Before,
+    network: Network,
+    prediction: Prediction,
+    flagging: Flagging | None,
+    flags: Mask | None,
+    margin: float,
+) -> tuple[Prediction, Mask | None]:
+    prediction = steady_classes(prediction, before.codes, margin)
+    if flagging is None or flags is None:
+        return prediction, flags
+    if flagging.top is None:
+        return prediction, network.working & (prediction.codes == flagging.code)
+    if before.flags is None or network.classes[flagging.code] != before.positive:
+        return prediction, flags
+    return prediction, steady_top(prediction.probabilities[:, flagging.code], flags, before.flags, margin)
 
 
 def steady_classes(prediction: Prediction, before: Ints, margin: float) -> Prediction:
