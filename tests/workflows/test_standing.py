@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import graphval as gv
-from graphval.workflows import pipeline
+from graphval.workflows import storing
 from simulations.graphs import PAPER, as_json, papers, put, written
 
 JOB = """[[task]]
@@ -81,7 +81,7 @@ def test_no_coin_is_tossed_twice(db, cli, started, monkeypatch):
         network = library.snapshot(gv.Task(node_label="Paper", target="label"))
         unstored = gv.validate(network, "wvrn", positive="a", audit=before)
 
-        killing.setattr(pipeline, "write_run", lambda *_: 1 / 0)
+        killing.setattr(storing, "write_run", lambda *_: 1 / 0)
         assert cli("validate", *PAPER, "--positive", "a", "--write").exit_code == 1
         killing.undo()
         drawn = library.audit(audit).asked.tolist()
