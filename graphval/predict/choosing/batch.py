@@ -16,7 +16,6 @@ from graphval.predict.choosing.alike import typical
 from graphval.predict.choosing.coverage import cover
 from graphval.predict.choosing.settings import Choosing
 
-_SHARPNESS = 4  # a few close calls outweigh many mild doubts
 _LEAST_DOUBT = 1e-4  # so that where the model is sure of everything, the batch still spreads out
 
 
@@ -36,7 +35,7 @@ def next_to_label_with(network: Network, settings: Choosing) -> "pd.DataFrame":
     if len(np.unique(network.codes[network.known])) > 1:
         _, prediction = fit_on_all(classifier, view, view, network.classes, settings.seed)
         second, first = np.partition(prediction.probabilities, -2, axis=1)[:, -2:].T
-        doubt = np.where(prediction.reached, np.maximum((1 - first + second) ** _SHARPNESS, _LEAST_DOUBT), 1)
+        doubt = np.where(prediction.reached, np.maximum(1 - first + second, _LEAST_DOUBT), 1)
         confidence = prediction.confidence.astype(np.float64).round(6)
         guesses = {"predicted": values_of(prediction.codes, network.classes), "confidence": confidence}
     with stage("Choosing"):

@@ -8,7 +8,7 @@ from scipy import sparse
 from graphval.base.arrays import Floats, Ints, Mask, Sparse
 from graphval.classifiers.features import row_shares
 
-_FLOOR = 0.2  # the nearness to labels at which a node gains half of what it would with none
+_FLOOR = 0.005  # the nearness to labels at which a node gains half of what it would with none
 _POOL, _POOL_PER_PICK = 4_000, 10
 _MOST_INFORMED = 100  # a walk through a busier node leaves too little on each neighbour to count
 
