@@ -20,6 +20,7 @@ def main() -> None:
     signal.set_wakeup_fd(told.detach())
     threading.Thread(target=_end_after_ctrl_c, args=(heard,), daemon=True).start()
     atexit.register(gc.freeze)  # spares half a second of collecting what is about to go anyway
+    gc.set_threshold(100_000)  # at Python's 700, the imports alone set off a third of a second of collecting
     app(prog_name="graphval")
 
 

@@ -1,3 +1,3 @@
-// How many relationships have the type, from the count store.
-MATCH ()-[r:{{ type }}]->()
+// How many relationships have the type, or any type, from the count store.
+MATCH ()-[r{% if type %}:{{ type }}{% endif %}]->()
 RETURN count(r) AS count

@@ -156,7 +156,7 @@ class Settings(Limits, Predicting):
     )
     learn_from_answers: bool = option(False, "Train on the audit's answers too. Your labels stay as they are.", _AUDIT)
     change_margin: float = option(
-        0.2,
+        0.1,
         "Change a prediction only if the new one is this much likelier.",
         _AUDIT,
         check=share,

@@ -26,8 +26,7 @@ def snapshot(node_label="Paper", target="label", **options):
 
 
 def test_a_snapshot_equals_the_same_tables_whatever_surrounds_it(db, monkeypatch):
-    monkeypatch.setattr(hops, "_LINKS_PER_QUERY", 100)  # several batches
-    monkeypatch.setattr(stored_nodes, "_IDS_PER_QUERY", 100)
+    monkeypatch.setattr(stored_nodes, "_IDS_PER_QUERY", 100)  # several batches
     nodes, edges, _ = papers()
     rng = np.random.default_rng(0)
     nodes = nodes.assign(
@@ -45,7 +44,19 @@ def test_a_snapshot_equals_the_same_tables_whatever_surrounds_it(db, monkeypatch
     expected = gv.Network.from_frames(
         nodes, edges.assign(type="CITES"), target="label", features=features, relationship="type", **common
     )
-    assert snapshot(feature=features, **common).fingerprint == expected.fingerprint
+    end = 1 + db.read("MATCH ()-[r]->() RETURN max(id(r)) AS last")[0]["last"]
+    for by_id in (None, end):  # from each node, and through the relationships' ids
+        monkeypatch.setattr(hops, "_LINKS_PER_QUERY", max(100, (by_id or 0) // 10))
+        monkeypatch.setattr(hops, "compact_ids", lambda *_, by_id=by_id: by_id)
+        assert snapshot(feature=features, **common).fingerprint == expected.fingerprint
+
+
+def test_reading_by_id_reaches_the_last_link_and_is_not_chosen_for_a_small_part_of_the_store(db, monkeypatch):
+    put_papers(db)
+    (row,) = db.read("MATCH ()-[r]->() RETURN count(r) AS count, max(id(r)) AS last")
+    assert hops.compact_ids(db, row["count"] // 2) is None
+    monkeypatch.setattr(hops, "_MOST_IDS_PER_LINK", 1e6)  # earlier tests leave gaps among the ids
+    assert hops.compact_ids(db, row["count"]) == row["last"] + 1
 
 
 def test_only_the_named_relationships_are_followed(db):
