@@ -1,26 +1,29 @@
 """What a release stored must open in every later one. These fixtures are never rewritten: a new format adds its own."""
 
+import base64
 import json
 import shutil
 from pathlib import Path
+
+import pandas as pd
 
 import graphval as gv
 from graphval.saved import runs as saved_runs
 from simulations.graphs import as_json, written
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
+FORMAT_1, FORMAT_2 = (Path(__file__).parents[1] / "formats" / version for version in "12")
 
 
-def restore(db, home):
-    """The database and the GRAPHVAL_HOME that format 1 left: a load, a run, its closed audit and a carried run."""
-    shutil.copytree(FORMAT_1 / "home", home, dirs_exist_ok=True)
-    graph = json.loads((FORMAT_1 / "graph.json").read_text())
+def restore(db, home, fixture=FORMAT_1):
+    """The database and the GRAPHVAL_HOME that a format left. Format 1 has a load, an audit and its two runs."""
+    shutil.copytree(fixture / "home", home, dirs_exist_ok=True)
+    graph = json.loads((fixture / "graph.json").read_text())
     for label, nodes in graph["nodes"].items():
         db.write(
             f"""UNWIND $nodes AS row CREATE (n:{label}) SET n = row
             SET n.started_at = datetime(row.started_at), n.finished_at = datetime(row.finished_at),
                 n.started = datetime(row.started)""",
-            nodes=nodes,
+            nodes=[node | {"data": base64.b64decode(node["data"])} if "data" in node else node for node in nodes],
         )
     db.write(
         """UNWIND $links AS link MATCH (a:Paper {id: link[0]}), (b:Paper {id: link[1]})
@@ -53,3 +56,29 @@ def test_format_1_opens_whole(db, cli, home, tmp_path, monkeypatch):
     assert as_json(cli("job", tmp_path / "jobs.toml", "--json"))["tasks"][0]["max_errors"] == carried["max_errors"]
     assert cli("runs", "clear", "--config", tmp_path / "task.toml").exit_code == 0
     assert not any(name.startswith("gv_label_") for node in written(db).values() for name in node)
+
+
+def test_format_2_opens_whole(db, cli, home, tmp_path, monkeypatch):
+    """`label` has a standing audit with three rows waiting, and a series. `topic` has a fixed audit, and sets."""
+    restore(db, home, FORMAT_2)
+    runs = as_json(cli("runs", "list", "--json"))["runs"]
+    assert [run["method"] for run in runs] == ["audit", "holdout", "audit", "holdout"]
+    for run in runs:
+        assert saved_runs.load(run["id"])["network"].fingerprint == run["fingerprint"]
+        assert gv.replay(run["id"]).same
+        assert run["id"] in cli("runs", "show", run["id"]).stdout
+        assert cli("report", run["id"], "--out", tmp_path / "page.html").exit_code == 0
+    shutil.copytree(FORMAT_2 / "files", tmp_path, dirs_exist_ok=True)
+    files = tmp_path / "nodes.csv", tmp_path / "edges.csv"
+    assert cli("load", *files, "--node-label", "Paper", "--relationship", "CITES").exit_code == 0
+    monkeypatch.setenv("GRAPHVAL_HOME", str(tmp_path / "empty"))  # audits need only the database
+    standing, fixed = as_json(cli("job", tmp_path / "jobs.toml", "--json"))["tasks"]
+    for tonight, before in ((fixed, runs[0]), (standing, runs[2])):
+        assert (tonight["method"], tonight["guaranteed"]) == ("audit", True)
+        assert tonight["fingerprint"] == before["fingerprint"]
+    assert fixed["max_errors"] == runs[0]["max_errors"] and standing["unchanged"] > 0
+    for target, answers in (("label", 45), ("topic", 40)):
+        kept = tmp_path / target
+        assert cli("runs", "clear", "--node-label", "Paper", "--target", target, "--answers-to", kept).exit_code == 0
+        assert [pd.read_csv(file)["answer"].count() for file in kept.iterdir()] == [answers]
+    assert {name for node in written(db).values() for name in node} == {"gv_load", "gv_columns"}
