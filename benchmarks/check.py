@@ -51,7 +51,7 @@ def power(trials=200):
         count = trials if aim else 5 * trials
         broke, objected = np.empty((2, count), dtype=bool)
         for trial in range(count):
-            result = gv.validate(draw(), "wvrn")
+            result = gv.validate(draw(), "wvrn", seed=trial)  # with one seed, all trials would share their redraws
             broke[trial] = errors_of(result._prediction.codes, result.network, truth) > result.max_errors
             objected[trial] = not result.guaranteed
         missed |= (broke & ~objected).mean() > aim[0] if aim else fails_too_often(objected.sum(), count, LEVEL)
