@@ -32,7 +32,8 @@ def tangle(db):
     for kind, (low, high, count) in ends.items():
         rows = [[int(rng.integers(high - low)), int(rng.integers(low, high)), weights[i % 10]] for i in range(count)]
         db.write(
-            f"UNWIND $rows AS row MATCH (a {{id: row[0]}}), (b {{id: row[1]}}) CREATE (a)-[:{kind} {{w: row[2]}}]->(b)",
+            "MATCH (n) WITH n ORDER BY n.id WITH collect(n) AS nodes UNWIND $rows AS row "
+            f"WITH nodes[row[0]] AS a, nodes[row[1]] AS b, row CREATE (a)-[:{kind} {{w: row[2]}}]->(b)",
             rows=rows + [[row[1], row[0], 1.5] for row in rows[:20]],
         )
     db.write("MATCH (n:P {id: 3}) CREATE (n)-[:LOOP]->(n)")
