@@ -3,16 +3,20 @@ PYTHON ?= python3
 PYTEST_OPTIONS ?= -n 2 --dist worksteal
 BIN := .venv/bin
 
-.PHONY: demo quick test test-newest test-lowest lint reference
+.PHONY: demo quick test test-all test-newest test-lowest lint reference
 
 demo: .venv/installed
 	$(BIN)/graphval demo
 
 # The tests that need no server.
 quick: .venv/installed-for-tests
-	$(BIN)/python -m pytest -m 'not server' $(PYTEST_OPTIONS)
+	$(BIN)/python -m pytest -m 'not server and not slow' $(PYTEST_OPTIONS)
 
 test: .venv/installed-for-tests
+	$(BIN)/python -m pytest -m 'not slow' $(PYTEST_OPTIONS)
+
+# Also the few tests that do not fit CI's ten minutes.
+test-all: .venv/installed-for-tests
 	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
 
 # The same tests, on the newest Neo4j release in place of 5.26.

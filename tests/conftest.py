@@ -59,6 +59,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"release", "cluster"} & set(item.fixturenames):
             item.add_marker("server")
+    items.sort(key=lambda item: bool(item.get_closest_marker("crashes_server")))  # a restarted Java is slow for long
     items.sort(key=lambda item: ("server" not in item.fixturenames, not item.get_closest_marker("server")))
 
 

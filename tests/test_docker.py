@@ -58,6 +58,7 @@ def test_the_build_context_holds_all_that_the_image_copies():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the image's script uses GNU date")
+@pytest.mark.slow
 def test_the_entry_point_runs_the_job_on_time_and_outlives_a_failed_gate(db, tmp_path):
     case = generate(case="fraud", nodes=500, shares=[0.1])
     with gv.connect() as database:
@@ -101,6 +102,7 @@ def site(db, tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_the_cron_line_runs_in_a_bare_environment_and_speaks_only_on_failure(db, site):
     text = installed("graphval.cron", site)
     line = text.splitlines()[-1]

@@ -98,6 +98,7 @@ def test_a_module_that_the_workers_lack_is_named(cluster, monkeypatch, tmp_path)
         run(importlib.import_module("only_here").job, None, range(3), scheduler=cluster.scheduler_address)
 
 
+@pytest.mark.slow
 def test_an_evaluation_is_the_same_here_on_cores_and_on_a_cluster(cluster, monkeypatch):
     monkeypatch.setattr(parallel, "_WORTH_PROCESSES_SECONDS", 0)
     options = {"network": planted_network(120, features="x"), "classifier": "logistic-ica", "shares": 0.3, "trials": 4}

@@ -105,18 +105,21 @@ def test_auto_keeps_up_with_its_rivals_on_links_alone():
     assert scores["mean"].idxmax() == "auto"
 
 
+@pytest.mark.slow
 def test_auto_with_words():
     scores = accuracy.words(1, ["auto"]).loc["auto"]
     assert scores["cora"] > 0.83  # the targets, less twice the spread of one split
     assert scores["citeseer"] > 0.71
 
 
+@pytest.mark.slow
 def test_logistic_ica_under_cross_validation():
     scores = accuracy.cross_validation(1, ["logistic-ica"], folds=1).loc["logistic-ica"]
     assert scores["cora"] > 0.83  # the targets, less twice the spread of one fold
     assert scores["citeseer"] > 0.71
 
 
+@pytest.mark.slow
 def test_autos_bound_on_cora_is_tight():
     assert 0 < accuracy.slack(20, ["auto"]).loc["auto", "slack"] <= 0.15
 

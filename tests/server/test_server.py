@@ -55,6 +55,7 @@ def run(credentials, text):
         return connection.write(text)
 
 
+@pytest.mark.slow
 def test_survives_a_race_a_crash_a_reused_pid_a_taken_port_and_an_interrupted_start(own, bystander, monkeypatch, cli):
     monkeypatch.setenv("NEO4J_CONF", str(own.home / "the user's own"))
     monkeypatch.setenv("NEO4J_PASSWORD", "the user's own")
@@ -104,6 +105,7 @@ def listen(port):
         return None
 
 
+@pytest.mark.slow
 def test_a_port_taken_at_the_last_moment_and_then_tls_with_routing(own, release, monkeypatch, tmp_path):
     choose, thieves = local._free_ports, []
 

@@ -72,6 +72,7 @@ def locked(db, key):
         yield
 
 
+@pytest.mark.crashes_server
 def test_a_write_back_is_repaired_after_ctrl_c_a_kill_and_a_crash_of_neo4j(db, cli, server, monkeypatch):
     put_papers(db, 500)
     before = users_state(db)
