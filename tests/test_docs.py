@@ -26,6 +26,7 @@ def run(program, script, folder):
     return done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_tutorial(db, tmp_path):
     output = run(["bash", "-ec"], "\n".join(blocks("docs/tutorial.md", "sh")), tmp_path)
     assert (
@@ -46,6 +47,7 @@ def test_the_readme(db, tmp_path):
     assert run([sys.executable, "-c"], blocks("README.md", "python")[0], tmp_path).startswith("True")
 
 
+@pytest.mark.slow
 def test_the_library_page(db, tmp_path):
     assert "True\n" in run([sys.executable, "-c"], blocks("docs/library.md", "python")[0], tmp_path)
 

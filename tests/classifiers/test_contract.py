@@ -27,7 +27,12 @@ def network():
     return showing(planted_network(features="x", shares=[0.85, 0.15]), np.arange(300) < 120)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("boosted")])
+def case(name):
+    """Each learner and each way of inference is always checked, and their other pairings are slow tests."""
+    return pytest.param(name, marks=[pytest.mark.slow] if "-" in name and not name.startswith("logistic") else [])
+
+
+@pytest.mark.parametrize("name", [case(name) for name in NAMES if not name.startswith("boosted")])
 def test_every_built_in_keeps_the_contract(name):
     parameters = {"n_estimators": 2} if name.startswith("rrf") else {}
     if "-" in name:
