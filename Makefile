@@ -1,7 +1,8 @@
 # Each target sets up what it needs in .venv.
 PYTHON ?= python3
-PYTEST_OPTIONS ?= -n 2 --dist worksteal
+PYTEST_OPTIONS ?= -n 2 --dist loadgroup
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install --disable-pip-version-check
 
 .PHONY: demo quick test test-all test-newest test-lowest lint reference
 
@@ -42,15 +43,15 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --disable-pip-version-check --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --disable-pip-version-check $(PIP_OPTIONS) --editable '.[test]'
+	$(INSTALL) --editable '.[test]'
 	touch .venv/installed $@
 
 .venv/lowest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear $(@D)
 	sed -nE '/^dependencies/,/^test/ s/.*"([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' pyproject.toml > $(@D)/constraints.txt
-	$(@D)/bin/python -m pip install --disable-pip-version-check $(PIP_OPTIONS) -c $(@D)/constraints.txt --editable '.[test]'
+	$(@D)/bin/python -m pip install --disable-pip-version-check -c $(@D)/constraints.txt --editable '.[test]'
 	touch $@

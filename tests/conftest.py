@@ -1,6 +1,7 @@
 """Shared fixtures. Tests reach only a Neo4j that they started, never one that the environment names."""
 
 import dataclasses
+import functools
 import gc
 import os
 import subprocess
@@ -8,7 +9,7 @@ import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
-from typer.testing import CliRunner
+from typer import testing
 
 from graphval.base import progress
 from graphval.server.java import Release
@@ -20,6 +21,9 @@ settings.register_profile(
     "graphval", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("graphval")
+
+# Typer's runner would build every command anew for each call, which takes as long as many of them run.
+testing._get_command = functools.cache(testing._get_command)
 
 # The server is detached, so it would outlive a pytest that is killed.
 STOP_WHEN_STDIN_CLOSES = """
@@ -41,24 +45,27 @@ def pytest_configure():
             del os.environ[name]
     # For pytest's workers and the programs that tests run: they fill the cores already, and idle threads of BLAS spin.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # The servers of tests live too briefly to repay Java's optimising compiler, its checks of each class, or a
-    # concurrent collector. This variable overrides the command line.
+    # The servers of tests live too briefly to repay Java's optimising compiler, its checks of each class, a
+    # concurrent collector, or a heap that grows by steps. This variable overrides the command line.
     os.environ["_JAVA_OPTIONS"] = (
-        "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:-UseG1GC -XX:+UseSerialGC "
+        "-XX:TieredStopAtLevel=1 -XX:C1MaxInlineSize=70 -XX:C1MaxInlineLevel=15 -XX:ReservedCodeCacheSize=200m "
+        "-XX:-UseG1GC -XX:+UseSerialGC -XX:InitialRAMPercentage=10 "
+        "-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages "  # which only Linux knows
         "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
     )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests that need a server, and put them first.
+    """Mark the tests that need a server, and give all that share one Neo4j to one worker.
 
-    Each worker starts a Neo4j of its own if it needs one, and takes its tests from one stretch of this order. So one
-    begins on the database while the other compiles the kernels, and neither is done twice at once.
+    A second worker would start a Neo4j of its own, which would have to plan every query again.
     """
     for item in items:
         if {"release", "cluster"} & set(item.fixturenames):
             item.add_marker("server")
+        if "server" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("neo4j"))
     items.sort(key=lambda item: bool(item.get_closest_marker("crashes_server")))  # a restarted Java is slow for long
     items.sort(key=lambda item: ("server" not in item.fixturenames, not item.get_closest_marker("server")))
 
@@ -92,7 +99,9 @@ def release(request):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, release):
     """A running LocalServer. To make it a test's local server, set GRAPHVAL_HOME to `server.home`."""
-    small = dataclasses.replace(release, heap="1g", page_cache="256m")
+    # Each test empties the database, which would make the plans of its queries stale.
+    keep_plans = {**release.settings, "dbms.cypher.min_replan_interval": "1h"}
+    small = dataclasses.replace(release, heap="1g", page_cache="256m", settings=keep_plans)
     local = LocalServer(tmp_path_factory.mktemp("server"), release=small)
     watchdog = [sys.executable, "-c", STOP_WHEN_STDIN_CLOSES, local.home]
     with subprocess.Popen(watchdog, stdin=subprocess.PIPE, start_new_session=True) as watching:
@@ -138,7 +147,7 @@ def cli():
     def run(*arguments):
         handlers, level = progress.log.handlers, progress.log.level
         try:
-            return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+            return testing.CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
         finally:  # the command pointed the log at a stderr that is now closed
             progress.log.handlers = handlers
             progress.log.setLevel(level)

@@ -119,6 +119,7 @@ def test_the_cron_line_runs_in_a_bare_environment_and_speaks_only_on_failure(db,
     assert mail() == "graphval job ended with exit code 2\n"
 
 
+@pytest.mark.slow
 def test_the_services_command_runs(db, site):
     unit = installed("graphval.service", site)
     homeless = {"HOME": os.devnull} | dict(re.findall(r"^Environment=(\w+)=(.*)", unit, re.M))

@@ -41,6 +41,7 @@ def test_the_reference_is_current():
     assert reference["text"]() == reference["PAGE"].read_text(encoding="utf-8"), "run `make reference`"
 
 
+@pytest.mark.slow
 def test_the_readme(db, tmp_path):
     (commands,) = [block for block in blocks("README.md", "sh") if block.startswith("graphval generate")]
     assert "At most" in run(["bash", "-ec"], commands, tmp_path)

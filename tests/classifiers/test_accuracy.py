@@ -72,6 +72,7 @@ def test_auto_ranks_a_rare_class_on_any_number_of_threads():
     assert roc_auc_score(truth.codes[~shown] == fraud, scores[0]) > 0.9
 
 
+@pytest.mark.slow
 def test_auto_boosts_its_way_through_minesweeper_and_can_be_told_not_to():
     grid = nx.to_scipy_sparse_array(nx.strong_product(nx.path_graph(36), nx.path_graph(36)))
     rng = np.random.default_rng(0)
@@ -98,6 +99,7 @@ def test_the_largest_numbers_leave_the_other_features_usable(name, share):
         assert accuracy.accuracy(classifier, truth, [np.arange(200) < 120]) > 0.8
 
 
+@pytest.mark.slow
 def test_auto_keeps_up_with_its_rivals_on_links_alone():
     rivals = ("NetworkX harmonic", "logistic on class counts", "wvrn")
     scores = accuracy.links(2, ("cora", "enron-2001"), rivals)

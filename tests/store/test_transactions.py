@@ -31,6 +31,7 @@ def numbers(network):
     return network.codes, network.links.directed.toarray(), network.links.count, features
 
 
+@pytest.mark.slow
 def test_payments_as_tables_links_and_nodes_give_one_network(db, database, cli):
     nodes, edges = bank()
     put_as_links(db, nodes, edges)

@@ -1,9 +1,14 @@
 import socket
 
+import pytest
+
+from graphval.workflows import demo
 from simulations.graphs import as_json
 
 
-def test_the_demo_uses_the_local_server_and_beats_the_baseline(db, cli, server, monkeypatch):
+@pytest.mark.parametrize("accounts", [3000, pytest.param(demo.ACCOUNTS, marks=pytest.mark.slow)])
+def test_the_demo_uses_the_local_server_and_beats_the_baseline(db, cli, server, monkeypatch, accounts):
+    monkeypatch.setattr(demo, "ACCOUNTS", accounts)
     monkeypatch.setenv("GRAPHVAL_HOME", str(server.home))
     with socket.create_server(("127.0.0.1", 0)) as configured:
         configured.setblocking(False)

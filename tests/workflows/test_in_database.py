@@ -42,8 +42,8 @@ def planted(db):
     db.write("UNWIND $rows AS row CREATE (n:P) SET n = row", rows=nodes[::-1].to_dict("records"))
     for kind, rows in (("A", edges[:400]), ("B", edges[400:])):
         db.write(
-            "UNWIND $rows AS row MATCH (a:P {id: row.source}), (b:P {id: row.target}) "
-            f"CREATE (a)-[:{kind} {{w: row.w}}]->(b)",
+            "MATCH (n:P) WITH n ORDER BY n.id WITH collect(n) AS nodes UNWIND $rows AS row "
+            f"WITH nodes[row.source] AS a, nodes[row.target] AS b, row CREATE (a)-[:{kind} {{w: row.w}}]->(b)",
             rows=rows.to_dict("records"),
         )
     db.write("MATCH (n:P) MERGE (d:Device {id: n.id % 60}) CREATE (n)-[:USES]->(d)")
@@ -77,8 +77,16 @@ def assert_as_in_memory(database, task, result):
     ("links", "settings"),
     [
         ({}, {}),
-        ({"relationship": (), "weight": "w", "feature": "x"}, {"seed": 3, "positive": "b", "threshold": 0.3}),
-        ({"direction": "out", "via": "USES", "max_hub": 3}, {"classifier": "tree-ica", "class_weight": "balanced"}),
+        pytest.param(
+            {"relationship": (), "weight": "w", "feature": "x"},
+            {"seed": 3, "positive": "b", "threshold": 0.3},
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            {"direction": "out", "via": "USES", "max_hub": 3},
+            {"classifier": "tree-ica", "class_weight": "balanced"},
+            marks=pytest.mark.slow,
+        ),
         ({"direction": "in", "count_once": True}, {"inference": "gibbs", "parameters": {"max_iterations": 5}}),
         ({"relationship": "USES"}, {"classifier": "bayes"}),  # which leaves no links
     ],
