@@ -29,9 +29,6 @@ def draw(
     connection: ConnectionOptions,
     out: Sheet,
     run: Annotated[str | None, typer.Option(help="The run to audit: its id, or `latest`.")] = None,
-    predictions: Annotated[
-        str | None, typer.Option(metavar="PROPERTY", help="Audit another tool's predictions. Needs the task options.")
-    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Draw a fixed audit: one sample of one run's predictions, for people to check."""
@@ -39,9 +36,9 @@ def draw(
     from graphval.report.audits import show_drawn
     from graphval.workflows.auditing import begin
 
-    where = task.task() if task.given or predictions is not None else None
+    where = task.task() if task.given else None
     with connection.open() as db:
-        facts = begin(db, partial(draw_from, drawing=drawing), run, predictions, where, out)
+        facts = begin(db, partial(draw_from, drawing=drawing), run, None if run else task.predictions, where, out)
     emit(facts, as_json, partial(show_drawn, sheet=out))
 
 

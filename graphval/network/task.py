@@ -23,7 +23,11 @@ class Identity(NamedTuple):
     """What the lease, the records, the written properties and the saved files know a task by."""
 
     node_label: str
-    target: str
+    target: str  # with another tool's predictions, TARGET_by_PREDICTIONS
+
+    @classmethod
+    def of(cls, node_label: str, target: str, predictions: str | None = None) -> "Identity":
+        return cls(node_label, target if predictions is None else f"{target}_by_{predictions}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,10 +65,11 @@ class Task:
     as_of: str | None = _time(None, "Use the network as it stood at the end of this date.", metavar="DATE")
     by: str | None = _task(None, "A property naming groups, each of which gets its own bound.")
     value: str | None = _task(None, "A property: what it costs to miss the node.")
+    predictions: str | None = _task(None, "A property that holds another tool's predictions.", metavar="PROPERTY")
 
     @property
     def identity(self) -> Identity:
-        return Identity(self.node_label, self.target)
+        return Identity.of(self.node_label, self.target, self.predictions)
 
     @property
     def _paths(self) -> list[Pattern]:

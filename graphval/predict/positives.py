@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from graphval.audits.audit import Audit
 from graphval.audits.calibration import positive_share
 from graphval.base.arrays import frozen
 from graphval.network.classes import UNKNOWN, Class, find_class, merged
@@ -24,12 +25,12 @@ def as_two_classes(network: Network, settings: Predicting) -> Network:
     )
 
 
-def with_audited_share(network: Network, settings: Settings) -> Settings:
+def with_audited_share(network: Network, settings: Settings, audit: Audit | None) -> Settings:
     """The settings, with the share of positives that the audit's answers show, if none was given."""
-    if not settings.positives_only or settings.positive_share is not None or settings.audit is None:
+    if not settings.positives_only or settings.positive_share is not None or audit is None:
         return settings
     code = find_class(settings.positive, network.classes, "--positive")
-    return replace(settings, positive_share=positive_share(settings.audit, network, code))
+    return replace(settings, positive_share=positive_share(audit, network, code))
 
 
 def _rest(positive: Class) -> Class:

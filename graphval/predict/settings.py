@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -167,11 +168,15 @@ class Settings(Limits, Predicting):
     without_replacement: bool = option(False, "Never repeat a split.", _SEARCH)
     scheduler: str | None = option(None, "Fit on this Dask cluster.", _SEARCH, metavar="ADDRESS", recorded=False)
     sampler: Any = option(None, None)  # a function from a numpy Generator to the keys left unlabelled
-    audit: Any = option(None, None, recorded=False)  # an Audit
-    _stored: bool = option(True, None, recorded=False)  # if not, a standing audit draws nothing
-    _objection: str | None = option(None, None, recorded=False)  # to the labels, from what the database knows
-    _format: int = option(2, None, recorded=False)  # 1 to replay a run of that format with its own draw
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require_class(self.positive)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validating(Settings):
+    """The library also takes what a command reads from the database and the clock."""
+
+    audit: Any = option(None, None, recorded=False)  # an Audit
+    now: datetime | None = option(None, None, recorded=False)

@@ -3,37 +3,46 @@
 from dataclasses import asdict
 from typing import Any
 
-from graphval.base.ids import now
+from graphval.base.ids import moment, now
 from graphval.base.options import taking
 from graphval.base.overlap import meanwhile
 from graphval.bounds.sizing import labels_needed
 from graphval.bounds.statements import figures
 from graphval.network.snapshot import Network
 from graphval.predict.classify import describe, prepare
+from graphval.predict.context import Context
 from graphval.predict.decisions import decisions
 from graphval.predict.methods.choice import choose_method
 from graphval.predict.methods.method import Bounded, Problem
 from graphval.predict.positives import as_two_classes, with_audited_share
 from graphval.predict.results import Validation
-from graphval.predict.settings import Settings
+from graphval.predict.settings import Settings, Validating
 
 USEFUL_SLACK = 0.1
 
 
-def validate_with(network: Network, settings: Settings) -> Validation:
+def validate_with(network: Network, settings: Validating) -> Validation:
     """Predict the class of every working node, and bound how many predictions are wrong.
 
     The bound fails with probability at most `delta`. It is a guarantee only if the result's `guaranteed` is true.
     With `spread_over`, that many runs share `delta`, so that all their bounds hold together.
     A closed `audit` is carried forward, which needs no assumption about how the labels were chosen.
     """
+    return run_validation(network, settings, Context(audit=settings.audit, now=moment(settings.now)))
+
+
+validate = taking(Validating, validate_with)
+
+
+def run_validation(network: Network, settings: Settings, context: Context) -> Validation:
+    """The work of `validate`. It reads no database, clock or file."""
     network = as_two_classes(network, settings)
-    settings = with_audited_share(network, settings)
-    started_at, problem = now(), Problem(network, settings, *prepare(network, settings))
+    settings = with_audited_share(network, settings, context.audit)
+    problem = Problem(network, settings, context, *prepare(network, settings))
     method, reason = choose_method(problem)
     with meanwhile(lambda: network.links.matrix):
         _ = problem.check, network.fingerprint
-    bounded, delta = method.bound(problem), float(method.delta(settings))
+    bounded, delta = method.bound(problem), float(method.delta(problem))
     made = (bounded.model, bounded.prediction, bounded.flags)
     shared = describe(
         network, settings, problem.classifier, problem.flagging, *made, view=bounded.view or network.view()
@@ -52,7 +61,7 @@ def validate_with(network: Network, settings: Settings) -> Validation:
         **shared,
         **found,
         run_id=problem.run_id,
-        started_at=started_at,
+        started_at=now(context.now),
         method=method.name,
         method_reason=reason,
         delta=delta,
@@ -71,12 +80,9 @@ def validate_with(network: Network, settings: Settings) -> Validation:
         detail=bounded.detail,
         limits=verdicts,
         limits_met=all(verdict["met"] for verdict in verdicts),
-        audit=bounded.audit or settings.audit,
-        _followed=settings.audit,
+        audit=bounded.audit or context.audit,
+        _followed=context.audit,
     )
-
-
-validate = taking(Settings, validate_with)
 
 
 def _cohorts(network: Network, bounded: Bounded) -> list[dict[str, Any]]:

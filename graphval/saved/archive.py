@@ -12,9 +12,8 @@ from scipy import sparse
 
 from graphval.base.arrays import Array, frozen
 from graphval.base.errors import InputError
+from graphval.base.formats import FORMAT
 from graphval.base.paths import drafting
-
-FORMAT = 2
 
 
 def write(path: Path, document: dict[str, Any]) -> None:

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from typing import Any
 
 from graphval.base.errors import InputError, suggest
+from graphval.base.formats import FORMAT
 from graphval.network.task import Task, as_tuple
 from graphval.store.connection import Connection
 from graphval.store.queries import query
 
-FORMAT = 2
 RUN, AUDIT = "GraphvalRun", "GraphvalAudit"
 
 PREDICTING = ("classify", "validate")

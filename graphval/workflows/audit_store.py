@@ -76,7 +76,7 @@ def mark(lease: Lease, audit: Audit) -> None:
     """Put the audit's id on the nodes that it asks about. A standing audit takes it off those that are answered."""
     task, asked = task_of_audit(audit), audit.asked
     done = [audit.status == "standing" and key in audit.answers for key in asked.tolist()]
-    marks = {property_name(task.target, "audit"): np.array([audit.audit_id, None])[np.array(done, dtype=int)]}
+    marks = {property_name(task.identity.target, "audit"): np.array([audit.audit_id, None])[np.array(done, dtype=int)]}
     set_properties(lease, task, asked, marks, description="Marking the sample")
 
 

@@ -74,10 +74,12 @@ def browse(connection: Connection, task: Task, browser_url: str | None = None) -
 
 def ready_queries(connection: Connection, task: Task, browser_url: str | None = None) -> list[ReadyQuery]:
     known = check_names(connection, task, needs_target=False)
-    stored = stored_names(task.target) | {what: property_name(task.target, what) for what in ("audit", "cohort")}
+    stored = stored_names(task.identity.target) | {
+        what: property_name(task.identity.target, what) for what in ("audit", "cohort")
+    }
     names = {
         "label": task.node_label,
-        "target": task.target,
+        "target": task.identity.target,
         "key": task.key,
         "gv": stored,
         "cohort": task.cohort or stored["cohort"],
@@ -120,7 +122,7 @@ def style(connection: Connection, task: Task) -> dict[str, dict[str, str]]:
         if name in task.class_label:
             rules[selector(name)] = solid(strong, task.key)
         predicted = {"color": pale, "text-color-internal": "#1B2430", "border-width": "3px"}
-        rules[selector(property_name(task.target, name))] = solid(strong, task.key) | predicted
+        rules[selector(property_name(task.identity.target, name))] = solid(strong, task.key) | predicted
     return rules
 
 

@@ -33,17 +33,18 @@ Reported = tuple[R, dict[str, Any]]  # the result, and its JSON object with what
 
 def validate_task(connection: Connection, task: Task, settings: Settings, writing: Writing) -> Reported["Validation"]:
     def compute(network: Network) -> "Validation":
-        from graphval.predict.validate import validate_with
+        from graphval.predict.context import Context
+        from graphval.predict.validate import run_validation
         from graphval.workflows import audit_store
 
-        known = replace(settings, _stored=writing.write)
+        known = settings
         try:
             proposed = {"settings": settings.record(), "fingerprint": network.fingerprint}
             objection = audit_store.undoing(records.about(connection, records.AUDIT, asdict(task)), proposed)
-            known = replace(known, audit=audit_store.current_audit(connection, task), _objection=objection)
+            context = Context(audit=audit_store.current_audit(connection, task), objection=objection)
         except UnreadableAuditError as error:
-            known = replace(known, method="auto", _objection=str(error))
-        result = validate_with(network, known)
+            known, context = replace(known, method="auto"), Context(objection=str(error))
+        result = run_validation(network, known, replace(context, draws=writing.write))
         result.warnings.extend(tries_warnings(connection, asdict(task), result.to_dict()))
         return result
 

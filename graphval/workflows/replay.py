@@ -2,13 +2,16 @@
 
 import json
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from graphval.base.errors import InputError
 from graphval.bounds.limits import LIMITED
 from graphval.predict.classify import classify
+from graphval.predict.context import Context
 from graphval.predict.results import Classification, withdrawn
-from graphval.predict.validate import validate
+from graphval.predict.settings import Settings
+from graphval.predict.validate import run_validation
 from graphval.saved import runs
 
 _COMPARED = ("fingerprint", "method", "guaranteed", "max_errors", *LIMITED.values())
@@ -39,8 +42,9 @@ def replay(run: str | Path) -> Replay:
         settings = settings | {"parameters": settings.get("parameters", {}) | {"boosted": False}}
     if before["kind"] == "validate":
         # What the database held against the labels is not in the file.
-        known = {"audit": saved["audit"], "_format": saved["format"], "_objection": before["objection"]}
-        result: Classification = validate(network, **known, **settings)
+        then = datetime.fromisoformat(before["started_at"])
+        context = Context(audit=saved["audit"], now=then, objection=before["objection"], format=saved["format"])
+        result: Classification = run_validation(network, Settings(**settings), context)
     else:
         result = classify(network, **settings)
     after = result.to_dict()

@@ -42,7 +42,7 @@ def test_write_stores_the_predictions_in_their_type_and_the_run(db, cli, tmp_pat
     assert (run["id"], run["status"], run["format"], run["max_errors"]) == (
         facts["run_id"],
         "complete",
-        2,
+        3,
         facts["max_errors"],
     )
     assert users_state(db) == before and len(state(db)["nodes"]) == 301

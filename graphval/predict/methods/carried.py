@@ -14,7 +14,6 @@ from graphval.bounds.wording import Facts
 from graphval.classifiers.protocol import Prediction, fit_on_all
 from graphval.network.snapshot import Network, View
 from graphval.predict.methods.method import Bounded, Method, Problem
-from graphval.predict.settings import Settings
 
 _ERRORS_TO_PLAN_ON = 3  # that a sample would hold at the rate
 _DRIFT = 0.15
@@ -24,12 +23,12 @@ class Carried(Method):
     name = "audit"
     rests_on_labels = False
 
-    def delta(self, settings: Settings) -> float:
+    def delta(self, problem: Problem) -> float:
         """It is not spread over runs, since all that follow an audit rest on that audit's one event."""
-        return _audit(settings).delta_for(settings.delta)
+        return _audit(problem).delta_for(problem.settings.delta)
 
     def suits(self, problem: Problem) -> tuple[bool, str | None]:
-        return problem.settings.audit is not None, "the task has an audit, which assumes nothing about the labels"
+        return problem.context.audit is not None, "the task has an audit, which assumes nothing about the labels"
 
     def basis(self, problem: Problem) -> str:
         return "audit"
@@ -38,10 +37,10 @@ class Carried(Method):
         return "the audit's answers are right and no node's true class has changed since"
 
     def bound(self, problem: Problem) -> Bounded:
-        network, settings, audit = problem.network, problem.settings, _audit(problem.settings)
+        network, settings, audit = problem.network, problem.settings, _audit(problem)
         if audit.frozen.task and network.task and audit.frozen.task.scope != network.task.scope:
             raise InputError(f"Audit {audit.audit_id} is about another --scope. Each scope needs an audit of its own.")
-        found, delta = conflict(audit, network), self.delta(settings)
+        found, delta = conflict(audit, network), self.delta(problem)
         view = (
             _with_answers(network, audit) if settings.learn_from_answers or settings.positives_only else network
         ).view()
@@ -58,7 +57,7 @@ class Carried(Method):
             sets=settings.sets,
             run_id=problem.run_id,
             delta=delta,
-            stored=settings._stored,
+            stored=problem.context.draws,
         )
         followed = audit.follow(tonight)
         objection, warnings, detail = followed.objection, followed.warnings, followed.detail
@@ -110,12 +109,12 @@ _CARRIED = (
 )
 
 
-def _audit(settings: Settings) -> Audit:
-    if not isinstance(settings.audit, Audit):
+def _audit(problem: Problem) -> Audit:
+    if not isinstance(problem.context.audit, Audit):
         raise InputError(
             "--method audit needs a standing or closed audit of this task. `graphval audit start` makes one."
         )
-    return settings.audit
+    return problem.context.audit
 
 
 def _to_accept(network: Network, view: View, prediction: Prediction, audit: Audit, rate: float | None) -> Mask | None:

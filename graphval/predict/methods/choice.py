@@ -13,10 +13,10 @@ METHODS: dict[str, Method] = {method.name: method for method in (Carried(), Unbo
 
 def choose_method(problem: Problem) -> tuple[Method, str]:
     """The method, and the reason for it."""
-    settings = problem.settings
+    settings, audit = problem.settings, problem.context.audit
     require_choice("--method", settings.method, ["auto", *METHODS])
-    if settings.audit is not None and settings.audit.status == "open":
-        raise InputError(f"Audit {settings.audit.audit_id} has no answers yet. Close it first.")
+    if audit is not None and audit.status == "open":
+        raise InputError(f"Audit {audit.audit_id} has no answers yet. Close it first.")
     owned = [(option, method) for method in METHODS.values() for option in method.own_options(settings)]
     if settings.method in METHODS:
         chosen, reason = METHODS[settings.method], "it was asked for"

@@ -25,18 +25,21 @@ class Holdout(Sampled):
         return True, None
 
     def bound(self, problem: Problem) -> Bounded:
-        network, settings, two_tests = problem.network, problem.settings, problem.settings._format > 1
+        network, settings, two_tests = problem.network, problem.settings, problem.context.format > 1
         check = of_two(problem.check) if two_tests else problem.check
-        sample = draw_for(network, settings, _uses_all_labels(settings, self.objection(problem, check)))
+        if two_tests:
+            sample = draw_for(network, settings, _uses_all_labels(problem, self.objection(problem, check)))
+        else:
+            sample = draw_format_1(network, settings.seed)
         tested = hide_and_predict(network, problem.classifier, sample, settings.seed)
         if two_tests:
             check = of_two(problem.check, check_scores(tested))
         objection = self.objection(problem, check)
         model, prediction = tested.model, tested.prediction
-        if all_labels := _uses_all_labels(settings, objection):
+        if all_labels := _uses_all_labels(problem, objection):
             # Without a guarantee an audit comes next. It should freeze what later runs will predict from all labels.
             model, prediction = tested.with_all_labels(refit=problem.classifier if objection else None)
-        for_totals, shares = shares_of(problem, self.delta(settings))
+        for_totals, shares = shares_of(problem, self.delta(problem))
         bound = holdout_bound(tested, prediction, for_totals, problem.flagging)
         counts = ("held_out", "held_out_errors", "held_out_max_errors", "changed")
         totals = Bounded(
@@ -70,17 +73,15 @@ class Holdout(Sampled):
         return text.format_map(facts["detail"])
 
 
-def _uses_all_labels(settings: Settings, objection: str | None) -> bool:
-    if settings.predict_with == "auto":
-        return objection is not None or settings._format == 1
-    return settings.predict_with == "all-labels"
+def _uses_all_labels(problem: Problem, objection: str | None) -> bool:
+    if problem.settings.predict_with == "auto":
+        return objection is not None or problem.context.format == 1
+    return problem.settings.predict_with == "all-labels"
 
 
 def draw_for(network: Network, settings: Settings, all_labels: bool) -> Sample:
     """The holdout that these settings ask for. Predictions from all labels want a small one."""
     labelled = int(network.labelled.sum())
-    if settings._format == 1:
-        return draw_format_1(network, settings.seed)
     if settings.holdout is not None:
         return draw_holdout(network, settings.seed, min(round(settings.holdout * labelled), max(labelled - 1, 0)))
     return draw_holdout(network, settings.seed, small_size(labelled) if all_labels else None)

@@ -19,6 +19,7 @@ from graphval.classifiers.protocol import Classifier, Model, Prediction
 from graphval.network.classes import as_text
 from graphval.network.snapshot import Network, View
 from graphval.predict.classify import flags_of
+from graphval.predict.context import Context
 from graphval.predict.settings import Settings
 
 
@@ -26,6 +27,7 @@ from graphval.predict.settings import Settings
 class Problem:
     network: Network
     settings: Settings
+    context: Context
     classifier: Classifier
     flagging: Flagging | None
     run_id: str = field(default_factory=new_id)
@@ -41,7 +43,7 @@ class Problem:
 
     @cached_property
     def check(self) -> Check:
-        return check_assumption(self.network, self.settings.seed, self.settings.sampler, self.settings._format == 1)
+        return check_assumption(self.network, self.settings.seed, self.settings.sampler, self.context.format == 1)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -75,8 +77,8 @@ class Method(ABC):
         """The options given that no other method has. They select this one."""
         return []
 
-    def delta(self, settings: Settings) -> float:
-        return settings.delta / settings.spread_over
+    def delta(self, problem: Problem) -> float:
+        return problem.settings.delta / problem.settings.spread_over
 
     @abstractmethod
     def suits(self, problem: Problem) -> tuple[bool, str | None]:
@@ -123,9 +125,9 @@ class Sampled(Method):
 
     def objection(self, problem: Problem, check: Check | None = None) -> str | None:
         """Why the labels cannot be taken for a random sample."""
-        network, settings, audit = problem.network, problem.settings, problem.settings.audit
-        if settings._objection is not None:
-            return settings._objection
+        network, settings, audit = problem.network, problem.settings, problem.context.audit
+        if problem.context.objection is not None:
+            return problem.context.objection
         if settings.positives_only:
             return ONLY_POSITIVES
         if settings.labels == "chosen":

@@ -36,9 +36,9 @@ class WorstLikely(Sampled):
 
     def bound(self, problem: Problem) -> Bounded:
         network, settings, objection = problem.network, problem.settings, self.objection(problem)
-        delta, working = self.delta(settings), int(network.working.sum())
+        delta, working = self.delta(problem), int(network.working.sum())
         search = {name: getattr(settings, name) for name in (*_SEARCH, "sampler", "scheduler")}
-        search["format_1"] = settings._format == 1
+        search["format_1"] = problem.context.format == 1
         bound = worst_likely_bound(network, problem.classifier, delta=delta, seed=settings.seed, **search)
         # This bound comes with no estimate, so a holdout supplies one.
         tested = hide_and_predict(network, problem.classifier, draw_for(network, settings, True), settings.seed)

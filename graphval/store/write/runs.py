@@ -82,7 +82,7 @@ def task_of(result: Storable) -> Task:
 def require_write_access(lease: Lease, task: Task) -> None:
     lease.write(
         query("write/declare"),
-        names=[property_name(task.target, what) for what in ("predicted", "confidence", "error_bound", "run")],
+        names=[property_name(task.identity.target, what) for what in ("predicted", "confidence", "error_bound", "run")],
     )
 
 
@@ -90,7 +90,11 @@ def write_run(lease: Lease, result: Storable, writing: Writing) -> Written:
     task, written = task_of(result), Written(predictions_written=False)
     record = {"started_at": now()} | records.new_record(task, result.to_dict()) | {"status": "writing"}
     if isinstance(result, Classification):
-        marks = [property_name(task.target, as_text(value)) for value in result.network.classes if writing.add_labels]
+        marks = [
+            property_name(task.identity.target, as_text(value))
+            for value in result.network.classes
+            if writing.add_labels
+        ]
         for mark in marks:  # one that Neo4j cannot use must fail before it is recorded
             quote(mark)
         saved_runs.save(result, task)
@@ -109,7 +113,7 @@ def _write_predictions(
     network, working = result.network, result.network.working
     scope = task.scope if writing.keep_outside_scope else None  # the nodes outside it keep what they have
     earlier = footprint(lease.connection, *task.identity)
-    names, cohort = stored_names(task.target), property_name(task.target, "cohort")
+    names, cohort = stored_names(task.identity.target), property_name(task.identity.target, "cohort")
     existing = set(read_names(lease.connection).properties)
     outputs = series.lasting(result._outputs(STORED), task) if writing.changed_only else result._outputs(STORED)
     # None removes what this run lacks.

@@ -35,7 +35,7 @@ def strip_remainders(lease: Lease, task: Task, network: Network, taken: Mask, sp
 
     A rate is about a whole run, and its errors may all be in the part that remains.
     """
-    names = {what: property_name(task.target, what) for what in ("run", "series", "error_bound")}
+    names = {what: property_name(task.identity.target, what) for what in ("run", "series", "error_bound")}
     text, warnings = query("write/holders", label=task.node_label, key=task.key, **names), []
     for row in lease.connection.read(text, runs=list(spared)) if spared else ():
         where = network._positions([key for key in row["keys"] if isinstance(key, str | int)])
@@ -46,9 +46,11 @@ def strip_remainders(lease: Lease, task: Task, network: Network, taken: Mask, sp
             if run["node_label"] == task.node_label and lost == len(row["keys"]):
                 continue  # nothing remains
             if "series" not in run:
-                remove_properties(lease, run["node_label"], task.target, promises(task.target), only=[run["id"]])
+                remove_properties(
+                    lease, run["node_label"], task.identity.target, promises(task.identity.target), only=[run["id"]]
+                )
             elif run.get("guaranteed") or run["status"] != "complete":
-                detach(lease, Identity(run["node_label"], task.target), run["series"], run["id"])
+                detach(lease, Identity(run["node_label"], task.identity.target), run["series"], run["id"])
             if not run.get("guaranteed"):
                 continue
             warnings.append(

@@ -1,0 +1,19 @@
+"""What a validation knows besides its network and its settings."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from graphval.audits.audit import Audit
+from graphval.base.formats import FORMAT
+from graphval.base.ids import moment
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """Settings are what the user asks for. These are facts: from the database, the clock, or a run being replayed."""
+
+    audit: Audit | None = None  # the one to rest on
+    now: datetime = field(default_factory=moment)
+    draws: bool = True  # false for a run that will not be stored, for which a standing audit may draw nothing
+    objection: str | None = None  # why the labels are no random sample, if the task's records show that
+    format: int = FORMAT  # an older one, to replay a run as its release made it
