@@ -30,7 +30,7 @@ class WorstLikely(Sampled):
             return False, f"the worst likely assignment has no bounds for {problem.subset_options[0]}"
         if not network.declared:
             return False, "the worst likely assignment needs the classes declared with --class"
-        if make_budget(network, problem.classifier, self.delta(problem.settings)).seconds > _MOST_SECONDS:
+        if make_budget(network, problem.classifier, self.delta(problem)).seconds > _MOST_SECONDS:
             return False, "the worst likely assignment would take too long with this classifier"
         return True, f"with only {working} working nodes it is quick, and it holds out no label"
 
