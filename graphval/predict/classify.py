@@ -10,6 +10,7 @@ from graphval.base.compiled import start_compiler
 from graphval.base.errors import InputError, some
 from graphval.base.ids import now
 from graphval.base.memory import require_memory
+from graphval.base.notices import Notice, as_notices
 from graphval.base.options import taking
 from graphval.base.overlap import meanwhile
 from graphval.bounds.losses import Flagging
@@ -92,21 +93,25 @@ def describe(
     labelled = np.bincount(network.codes[network.known], minlength=count)
     predicted = np.bincount(prediction.codes[working], minlength=count)
     flags = flags_of(network, prediction, flagging, seed) if flags is None else flags
-    warnings = list(network.notes)
+    warnings = as_notices(network.notes, "reading")
     if never := [as_text(value) for value, n in zip(network.classes, predicted, strict=True) if not n]:
-        warnings.append(
+        text = (
             f"No unlabelled node is predicted as {some(never)}. For a rare class, try --class-weight balanced, or "
             "--positive with --threshold or --top."
         )
+        warnings.append(Notice("never_predicted", text))
     if not network.links.count and not network.attributes:
-        warnings.append("The network has no links and no features. Check --relationship, or add --via or --feature.")
+        text = "The network has no links and no features. Check --relationship, or add --via or --feature."
+        warnings.append(Notice("no_evidence", text))
     if network.task is not None and network.task.as_of is not None:
-        warnings.append(f"These are predictions as of {network.task.as_of}. Stored, they take the place of today's.")
+        text = f"These are predictions as of {network.task.as_of}. Stored, they take the place of today's."
+        warnings.append(Notice("as_of", text))
     if not prediction.converged:
-        warnings.append(
+        text = (
             "Inference reached its limit of iterations before settling. Any bound still holds. "
             "Raise the limit with --parameter max_iterations=N."
         )
+        warnings.append(Notice("not_converged", text))
     return {
         "classifier": name_of(classifier),
         "model": getattr(model, "description", None),

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from graphval.audits.calibration import recalibrated
+from graphval.base.notices import Notice
 from graphval.bounds import accepting
 from graphval.predict.methods.method import Bounded, Problem
 
 _THIN = 30  # with fewer checked nodes than this, a group's bound is mostly sampling error
 
 
-def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tuple[dict[str, Any], list[Notice]]:
     """`found` with the fields for accepting, sets, calibration and groups; and what could not be given."""
     network, settings, notes = problem.network, problem.settings, []
     if settings.accept_at is not None:
@@ -28,11 +29,13 @@ def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tupl
     if bounded.sets is not None:
         found = found | {"_sets": bounded.sets, "mean_set_size": float(bounded.sets[network.working].sum(1).mean())}
     elif settings.sets is not None:
-        notes.append("--sets needs a holdout, or a fixed audit of a run that had --sets. So there are no sets.")
+        text = "--sets needs a holdout, or a fixed audit of a run that had --sets. So there are no sets."
+        notes.append(Notice("no_sets", text))
     if network.values is not None and "max_missed_value" not in found:
-        notes.append(
+        text = (
             "--value bounds nothing yet. It needs --positive, and a standing audit that was started on a run with both."
         )
+        notes.append(Notice("value_unbounded", text))
     if bounded.audit is not None and problem.flagging and not (settings.learn_from_answers or settings.positives_only):
         scores = bounded.prediction.probabilities[:, problem.flagging.code]
         calibrated, table = recalibrated(bounded.audit, network, scores, problem.flagging.code)

@@ -10,6 +10,7 @@ import pandas as pd
 from graphval.audits.audit import Audit
 from graphval.base.arrays import Floats, Mask
 from graphval.base.ids import new_id
+from graphval.base.notices import warning_facts
 from graphval.bounds.wording import Facts, headline
 from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import Class
@@ -40,7 +41,7 @@ class Classification:
     positive: Class | None
     flagged: int | None
     scores_only: bool  # whether the scores only rank the nodes, and are no probabilities
-    warnings: list[str]
+    warnings: list[str]  # each is a Notice, which also has a `code`
     settings: dict[str, Any]
     network: Network
     _prediction: Prediction
@@ -55,7 +56,12 @@ class Classification:
 
     def to_dict(self) -> dict[str, Any]:
         shown = (f.name for f in fields(self) if f.name not in ("network", "audit") and not f.name.startswith("_"))
-        return {"kind": self.kind} | {name: getattr(self, name) for name in shown}
+        return {"kind": self.kind} | {name: getattr(self, name) for name in shown} | warning_facts(self.warnings)
+
+    @property
+    def warning_codes(self) -> list[str]:
+        """The code of each warning, in their order."""
+        return warning_facts(self.warnings)["warning_codes"]
 
     @cached_property
     def predictions(self) -> "pd.DataFrame":

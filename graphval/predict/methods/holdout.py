@@ -2,6 +2,7 @@
 
 from graphval.base.arrays import Ints
 from graphval.base.errors import some
+from graphval.base.notices import Notice
 from graphval.bounds.assumption.scores import check_scores, of_two
 from graphval.bounds.hiding import draw_format_1, draw_holdout
 from graphval.bounds.holdout import hide_and_predict, holdout_bound
@@ -93,4 +94,5 @@ def _written_off(network: Network, sample: Sample, strata: Ints) -> list[str]:
     lost, where = int(sample.counts(network.working)[strata].sum()), "that are too rarely labelled"
     if network.design.cohorts is not None:
         where = f"of cohorts with too few labels ({some(network.design.cohort_names[c] for c in strata)})"
-    return [f"All {lost:,} unlabelled nodes {where} count as wrong. Label a random few of them."]
+    text = f"All {lost:,} unlabelled nodes {where} count as wrong. Label a random few of them."
+    return [Notice("counted_wrong", text)]
