@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from graphval.base.errors import InputError, some
 from graphval.base.progress import log
+from graphval.files.layout import folded
 from graphval.files.lists import WORDS, as_list
 from graphval.files.numbers import (
     INTEGER,
@@ -44,8 +45,9 @@ def typed_columns(cells: Cells, columns: Mapping[str, Any], declared: Mapping[st
         sure = [possible_marks(text[:10_000]) for name, text in texts.items() if declared.get(name) != "text"]
         evidence = set().union(*(marks for marks in sure if len(marks) == 1))
         decimal = evidence.pop() if len(evidence) == 1 else None
+    marks = {name: "." if folded(name) in cells.pointed else decimal for name in texts}
     return {
-        name: reader.from_text(texts[name].cast(pa.large_string()), declared.get(name), decimal)
+        name: reader.from_text(texts[name].cast(pa.large_string()), declared.get(name), marks[name])
         if name in texts
         else reader.from_values(columns[name], declared.get(name))
         for name, reader in readers.items()

@@ -67,14 +67,20 @@ def find_layout(lines: list[str], is_header: IsHeader, comments: bool) -> Layout
         rows = samples[separator]
         if separator == " " and separator != ranked[0]:
             continue  # any title has words between spaces
-        found = [position for position, (_, cells) in enumerate(rows) if is_header(cells)]
-        # A detail of an export, such as `Id,4711`, is narrower than the table below it.
-        wide = (position for position in found if len(rows[position][1]) >= _usual_width(rows[position:], _filled))
-        if found and (separator != " " or len(rows[found[-1]][1]) > 1):
-            return Layout(separator, rows[next(wide, found[0])], has_header=True)
+        at = find_header(rows, is_header)
+        if at is not None and (separator != " " or len(rows[at][1]) > 1):
+            return Layout(separator, rows[at], has_header=True)
     rows = samples[ranked[0]]
     width = _usual_width(rows, len)
     return next((Layout(ranked[0], row, has_header=False) for row in rows if len(row[1]) == width), None)
+
+
+def find_header(rows: list[Row], is_header: IsHeader) -> int | None:
+    """The position of the header among the first `rows` of a table, if it has one."""
+    found = [position for position, (_, cells) in enumerate(rows) if is_header(cells)]
+    # A detail of an export, such as `Id,4711`, is narrower than the table below it.
+    wide = (position for position in found if len(rows[position][1]) >= _usual_width(rows[position:], _filled))
+    return next(wide, found[0]) if found else None
 
 
 def _sample(lines: list[str], separator: str, comments: bool) -> list[Row]:

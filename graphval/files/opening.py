@@ -22,7 +22,8 @@ _BLOCK = 2**24
 _OPENING = 2**16
 _UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
-SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+WORKBOOKS = (".xlsx", ".xlsm")
+SPREADSHEETS = (*WORKBOOKS, ".xls", ".xlsb", ".ods", ".numbers")
 
 
 def _only_member(path: Path) -> Any:
@@ -60,16 +61,21 @@ def read_bytes(path: Path, *, most: int = MAX_BYTES, memory_per_byte: int = 4) -
         check(stored := path.stat().st_size)
         with opener(path) if opener else path.open("rb") as file:
             while content.write(file.read(_BLOCK)):
-                if opener and content.tell() > max(_ALWAYS_ALLOWED, MAX_EXPANSION * stored):
-                    raise InputError(
-                        f"{path} expands to more than {MAX_EXPANSION} times its size, which is the limit. If you "
-                        "trust it, decompress it first."
-                    )
+                if opener:
+                    check_expansion(path, stored, content.tell())
                 check(content.tell())
     except _UNREADABLE as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {reason}. Check its name, and that it is whole.") from error
     return content.getvalue()
+
+
+def check_expansion(path: Path, stored: int, expanded: int) -> None:
+    if expanded > max(_ALWAYS_ALLOWED, MAX_EXPANSION * stored):
+        raise InputError(
+            f"{path} expands to more than {MAX_EXPANSION} times its size, which is the limit. If you trust it, "
+            "decompress it first, or save it as CSV."
+        )
 
 
 def read_opening(path: Path) -> str:

@@ -1,10 +1,11 @@
-"""The one place that reads delimited text, as people, Windows and spreadsheets save it."""
+"""The one place that reads tables, as people, Windows and spreadsheets save it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,10 +14,11 @@ from graphval.base.arrays import Ints
 from graphval.base.errors import InputError, some
 from graphval.base.memory import require_memory
 from graphval.files.body import lines_of, read_body
-from graphval.files.layout import MAX_CELL, SEPARATORS, IsHeader, find_layout, folded
-from graphval.files.opening import SPREADSHEETS, decode, format_of, read_bytes
+from graphval.files.layout import MAX_CELL, SEPARATORS, IsHeader, find_header, find_layout, folded
+from graphval.files.opening import SPREADSHEETS, WORKBOOKS, decode, format_of, read_bytes
 
 _SAMPLE_LINES = 200
+_WORKBOOK = "an Excel workbook"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,20 +29,22 @@ class Cells:
     form: str  # such as "separated by commas"
     names: list[str] | None  # None if there is no header
     columns: list[Any]  # Arrow arrays
-    lines: Ints | None = None  # where each row starts, in a text file
+    lines: Ints | None = None  # where each row starts in a text file, or its number in a sheet
     separator: str | None = None  # None if the columns have types of their own
     untyped: Collection[str] = ()  # among such columns, those that are only text
+    pointed: Collection[str] = ()  # folded names of the columns whose decimal mark is known to be a point
     notes: tuple[str, ...] = ()
 
     def place(self, row: int) -> str:
-        where = f"row {row + 1:,}" if self.lines is None else f"line {self.lines[row]:,}"
-        return f"{self.origin}, {where}"
+        if self.lines is None:
+            return f"{self.origin}, row {row + 1:,}"
+        return f"{self.origin}, {'row' if self.form == _WORKBOOK else 'line'} {self.lines[row]:,}"
 
 
 def read_table(
     path: str | Path, columns: Sequence[str] = (), *, encoding: str | None = None, trim: bool = True
 ) -> "pd.DataFrame":
-    """A CSV, TSV or Parquet file as text, indexed by line number. An empty cell is "".
+    """A CSV, TSV, Excel or Parquet file as text, indexed by line number. An empty cell is "".
 
     The header is the first row that has all of `columns`, whatever their case and surrounding space, and they
     come back spelled as given. `trim` takes the space from around each cell.
@@ -69,8 +73,10 @@ def read_table(
 
 def read_cells(path: Path, is_header: IsHeader, encoding: str | None, *, pad: bool, comments: bool = False) -> Cells:
     """The cells under the first row that `is_header`, or all of them. With `pad`, rows may stop short."""
+    if format_of(path) in WORKBOOKS:
+        return _read_workbook(path, is_header)
     if format_of(path) in SPREADSHEETS:
-        raise InputError(f"{path} is a spreadsheet's own format. Save the sheet as CSV UTF-8, and name that file.")
+        raise InputError(f"{path} is a spreadsheet that graphval does not read. Save it as .xlsx or as CSV UTF-8.")
     content = decode(read_bytes(path), encoding, path).encode()
     if (nul := content.find(b"\0")) >= 0:
         line = content.count(b"\n", 0, nul) + 1
@@ -99,6 +105,35 @@ def read_cells(path: Path, is_header: IsHeader, encoding: str | None, *, pad: bo
         columns=columns,
         lines=lines,
         separator=layout.separator,
+        notes=tuple(notes),
+    )
+
+
+def _read_workbook(path: Path, is_header: IsHeader) -> Cells:
+    """The first sheet that has the header, or else the first sheet."""
+    from graphval.files.workbook import read_sheets  # openpyxl is slow to import
+
+    sheets = read_sheets(path)
+    if not sheets:
+        raise InputError(f"{path} is empty. Check that the export worked.")
+    headers = ((sheet, find_header(sheet.rows[:_SAMPLE_LINES], is_header)) for sheet in sheets)
+    sheet, at = next((found for found in headers if found[1] is not None), (sheets[0], None))
+    rows, notes = sheet.rows[at or 0 :], []
+    width = max(len(cells) for _, cells in rows)
+    if others := [other.name for other in sheets if other is not sheet]:
+        notes.append(f"Read the sheet `{sheet.name}`, and not {some(others)}.")
+    if at:
+        notes.append(f"The header is on row {rows[0][0]}; what is above it was skipped.")
+    names = None if at is None else (rows.pop(0)[1] + [""] * width)[:width]
+    columns = [[cells[column] if column < len(cells) else "" for _, cells in rows] for column in range(width)]
+    return Cells(
+        origin=str(path),
+        form=_WORKBOOK,
+        names=names,
+        columns=[pa.chunked_array([column], pa.large_string()) for column in columns],
+        lines=np.array([number for number, _ in rows], np.int32),
+        separator=",",
+        pointed={folded(name) for column, name in enumerate(names or ()) if column in sheet.fractions},
         notes=tuple(notes),
     )
 
