@@ -1,6 +1,8 @@
-"""What commit c041928 released. A later release may add to `c041928.json`'s lists, and take nothing away.
+"""What each release exposed. A later one may add to the lists in this folder's JSON files, and take nothing away.
 
-That file is `surface()` as run on that commit. It is never rewritten: a later release pins a file of its own.
+Each file is `surface()` as run on the commit that it is named after, less what the manual calls private (see
+`OF_AN_AUDIT`) and the documents that tests/formats covers. None is ever rewritten: a later release pins a
+file of its own.
 """
 
 import dataclasses
@@ -17,6 +19,9 @@ from graphval.cli.main import app
 CHANGED = {"validate --predict-with = all-labels", "validate(predict_with='all-labels')"}
 # A record has this only when labels are advised, and the release advised more than this network has nodes.
 CHANGED |= {"runs list.runs.labels_needed", "GraphvalRun.labels_needed"}
+# Since d3b9249 the manual names these as an audit's public members, beside the keys of its `to_dict`.
+OF_AN_AUDIT = {"answer", "answers", "close", "extend", "sheet", "to_dict", "waiting"}
+RELEASES = ("c041928", "d3b9249")
 
 
 def signature(name, function):
@@ -64,8 +69,19 @@ def library(db, made):
     }
     for name, thing in received.items():
         yield from members(name, thing)
+    yield from standing_audit(result, made.truth.set_index("id")["label"])
+    yield from members("explain()", gv.explain(result, result.predictions.index[0]))
+    yield from (f"next_to_label()[{column}]" for column in gv.next_to_label(network, 3, "vote"))
     yield from (f"predictions[{column}]" for column in result.predictions)
     yield from (f"sheet[{column}]" for column in audit.sheet)
+
+
+def standing_audit(result, truth):
+    audit = gv.start_audit(result, size=20, seed=0)
+    yield from (f"start_audit().sheet[{column}]" for column in audit.sheet)
+    audit = audit.answer(truth[audit.sheet["key"]])
+    yield from (f"start_audit().{name}" for name in {*OF_AN_AUDIT, *audit.to_dict()} if hasattr(audit, name))
+    yield from signature("start_audit().answer", type(audit).answer)
 
 
 def commands(group, path=""):
@@ -116,6 +132,17 @@ def outputs(cli, made, folder):
         "report latest --out FOLDER/page.html",
         f"browse {task}",
         "runs clear --node-label Other --target label",
+        f"next {vote} --size 5 --out FOLDER/next.csv",
+        f"validate {vote} --scope all --labels random --positive a --top 20 --by half --value amount --write",
+        f"explain {made.nodes['id'][made.nodes['label'].isna()].iloc[0]} --run latest",
+        f"validate {vote} --scope all --labels random --accept-at 0.45 --sets 0.3 --write",
+        f"classify {vote} --scope all --positive a --write",
+        "audit start --run latest --size 40 --seed 0 --out FOLDER/standing.csv",
+        "audit extend latest --size 10 --out FOLDER/more.csv",
+        "audit sheet latest --out FOLDER/waiting.csv",
+        "audit answer latest --answers-property truth --max-error 0.9",
+        f"validate {vote} --scope all --positive a --write --changed-only --keep-outside-scope",
+        "audit list",
     ):
         done = cli(*(word.replace("FOLDER", str(folder)) for word in line.split()), "--json")
         yield f"{line} exits {done.exit_code}"
@@ -125,13 +152,19 @@ def outputs(cli, made, folder):
 def surface(connection, cli, folder):
     made = gv.generate(nodes=300, classes=["a", "b"], labelled=0.5)
     few = made.nodes["label"].notna() | (made.nodes.index < 10)
-    made.nodes.assign(truth=made.truth["label"], half=made.nodes.index % 2, few=few).to_csv(
-        folder / "nodes.csv", index=False
-    )
+    more = {"truth": made.truth["label"], "half": made.nodes.index % 2, "few": few, "all": True, "amount": 10}
+    made.nodes.assign(**more).to_csv(folder / "nodes.csv", index=False)
     made.edges.to_csv(folder / "edges.csv", index=False)
-    found = {"commands": set(commands(typer.main.get_command(app))), "outputs": set(outputs(cli, made, folder))}
-    stored = connection.read("MATCH (n) UNWIND labels(n) AS label UNWIND keys(n) AS name RETURN DISTINCT label, name")
-    found["stored"] = {"{label}.{name}".format_map(row) for row in stored}
+    found = {"commands": set(commands(typer.main.get_command(app))), "stored": set()}
+
+    def noting_what_is_stored(*words):
+        """A later command may remove what an earlier one stored."""
+        done = cli(*words)
+        rows = connection.read("MATCH (n) UNWIND labels(n) AS label UNWIND keys(n) AS name RETURN DISTINCT label, name")
+        found["stored"] |= {"{label}.{name}".format_map(row) for row in rows}
+        return done
+
+    found["outputs"] = set(outputs(noting_what_is_stored, made, folder))
     with gv.connect() as db:
         found["library"] = set(library(db, made))
     return found
@@ -139,5 +172,6 @@ def surface(connection, cli, folder):
 
 def test_nothing_released_has_gone(db, cli, tmp_path):
     found = surface(db, cli, tmp_path)
-    for part, released in json.loads(Path(__file__).with_name("c041928.json").read_text()).items():
-        assert sorted(set(released) - found[part] - CHANGED) == [], part
+    for release in RELEASES:
+        for part, released in json.loads(Path(__file__).with_name(f"{release}.json").read_text()).items():
+            assert sorted(set(released) - found[part] - CHANGED) == [], f"{part} of {release}"
