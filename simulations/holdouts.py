@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from graphval.bounds.holdout import hide_and_predict, holdout_bound
+from graphval.bounds.holdout import holdout_bound
 from graphval.bounds.strata import draw_from_strata
 from graphval.classifiers.wvrn import Wvrn
+from graphval.predict.hidden import hide_and_predict
 from graphval.predict.methods.holdout import draw_for
 from graphval.predict.settings import Settings
 from simulations.networks import showing, uniform_sample

@@ -6,11 +6,10 @@ Proof: docs/guarantees.md#the-holdout.
 from dataclasses import dataclass
 
 from graphval.base.arrays import Ints, Mask
-from graphval.base.progress import stage
 from graphval.bounds.losses import Flagging, Loss, losses_of
 from graphval.bounds.statements import Statement, divide
 from graphval.bounds.strata import Sample
-from graphval.classifiers.protocol import Classifier, Model, Prediction, fit_on_all, predict
+from graphval.classifiers.protocol import Prediction
 from graphval.network.snapshot import Network, View
 
 
@@ -22,7 +21,6 @@ class Tested:
     seed: int
     sample: Sample
     blind: View
-    model: Model
     prediction: Prediction
 
     @property
@@ -34,22 +32,6 @@ class Tested:
     def estimated_error_rate(self) -> float | None:
         errors = self.sample.estimate(self.wrong)
         return None if errors is None else errors / int(self.sample.rest.sum())
-
-    def with_all_labels(self, refit: Classifier | None = None) -> tuple[Model, Prediction]:
-        """The same model shown the held-out classes, or else `refit` fitted afresh."""
-        if not self.sample.drawn.any():
-            return self.model, self.prediction
-        whole = self.network.view()
-        if refit is not None:
-            return fit_on_all(refit, whole, whole, self.network.classes, self.seed)
-        with stage("Inferring with all labels"):
-            return self.model, predict(self.model, whole, self.network.classes, self.seed)
-
-
-def hide_and_predict(network: Network, classifier: Classifier, sample: Sample, seed: int) -> Tested:
-    blind = network.view(network.known & ~sample.drawn)
-    model, prediction = fit_on_all(classifier, blind, blind, network.classes, seed)
-    return Tested(network=network, seed=seed, sample=sample, blind=blind, model=model, prediction=prediction)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

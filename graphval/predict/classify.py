@@ -16,14 +16,14 @@ from graphval.base.overlap import meanwhile
 from graphval.bounds.losses import Flagging
 from graphval.classifiers.decision import Decided
 from graphval.classifiers.positives import PositivesOnly
-from graphval.classifiers.protocol import Classifier, Model, Prediction, fit_on_all, name_of
+from graphval.classifiers.protocol import Classifier, Prediction
 from graphval.classifiers.registry import resolve
 from graphval.network.classes import as_text, find_class, merged, recode
-from graphval.network.snapshot import Network, View
-from graphval.predict.explaining.fitted import Fitted
+from graphval.network.snapshot import Network
 from graphval.predict.positives import as_two_classes
 from graphval.predict.results import Classification
 from graphval.predict.settings import Classifying, Predicting
+from graphval.predict.sources import Learning, Predicted, Source
 
 _BYTES_PER_NODE_AND_CLASS = 32
 _BYTES_PER_LINK = 40
@@ -40,13 +40,11 @@ def classify_with(network: Network, settings: Classifying) -> Classification:
     if train_on is not None:
         train_on = as_two_classes(train_on, settings)
         network = _with_classes_of(train_on, network)
-    chosen, flagging = prepare(network, settings, train_on)
+    source, flagging = prepare(network, settings, train_on)
     with meanwhile(lambda: network.links.matrix):
         start_compiler()
-        view, _ = network.view(), network.fingerprint
-    examples = view if train_on is None else train_on.view()
-    model, prediction = fit_on_all(chosen, examples, view, network.classes, settings.seed)
-    facts = describe(network, settings, chosen, flagging, model, prediction, view=view)
+        _ = network.fingerprint
+    facts = describe(network, settings, source, flagging, source.predict(network))
     if train_on is not None:
         facts["settings"]["train_on"] = train_on.fingerprint
     return Classification(**facts, started_at=started_at)
@@ -55,40 +53,42 @@ def classify_with(network: Network, settings: Classifying) -> Classification:
 classify = taking(Classifying, classify_with)
 
 
-def prepare(
-    network: Network, settings: Predicting, train_on: Network | None = None
-) -> tuple[Classifier, Flagging | None]:
-    """Check everything that predicting needs, before any work."""
+def prepare(network: Network, settings: Predicting, train_on: Network | None = None) -> tuple[Source, Flagging | None]:
+    """Check everything that predicting needs, before any work, and say where the predictions will come from."""
     require_something_to_predict(network, train_on)
     require_memory(
         len(network) * len(network.classes) * _BYTES_PER_NODE_AND_CLASS + network.links.count * _BYTES_PER_LINK,
         f"Predicting {len(network.classes):,} classes for {len(network):,} nodes",
         "Use a larger machine, or merge rare classes.",
     )
-    if settings.positive is None:
-        return resolve(settings.classifier, **settings.tuning()), None
-    code = find_class(settings.positive, network.classes, "--positive")
-    chosen = resolve(settings.classifier, network.classes[code], **settings.tuning())
-    if settings.positives_only:
-        inner = PositivesOnly(
-            chosen.classifier if isinstance(chosen, Decided) else chosen, network.classes[code], settings.positive_share
-        )
-        chosen = replace(chosen, classifier=inner) if isinstance(chosen, Decided) else inner
-    return chosen, Flagging(code, settings.top)
+    flagging = None
+    if settings.positive is not None:
+        flagging = Flagging(find_class(settings.positive, network.classes, "--positive"), settings.top)
+    return Learning(_classifier(network, settings, flagging), settings.seed, train_on), flagging
+
+
+def _classifier(network: Network, settings: Predicting, flagging: Flagging | None) -> Classifier:
+    if flagging is None:
+        return resolve(settings.classifier, **settings.tuning())
+    positive = network.classes[flagging.code]
+    chosen = resolve(settings.classifier, positive, **settings.tuning())
+    if not settings.positives_only:
+        return chosen
+    if isinstance(chosen, Decided):
+        return replace(chosen, classifier=PositivesOnly(chosen.classifier, positive, settings.positive_share))
+    return PositivesOnly(chosen, positive, settings.positive_share)
 
 
 def describe(
     network: Network,
     settings: Predicting,
-    classifier: Classifier,
+    source: Source,
     flagging: Flagging | None,
-    model: Model | None,
-    prediction: Prediction,
+    made: Predicted,
     flags: Mask | None = None,
-    *,
-    view: View | None = None,
 ) -> dict[str, Any]:
-    """The fields of a `Classification`. `view` is what the model inferred on."""
+    """The fields of a `Classification`. `flags` is given where they do not follow from the predictions."""
+    prediction, fitted = made.prediction, made.fitted
     working, count, seed = network.working, len(network.classes), int(settings.seed)
     labelled = np.bincount(network.codes[network.known], minlength=count)
     predicted = np.bincount(prediction.codes[working], minlength=count)
@@ -113,8 +113,8 @@ def describe(
         )
         warnings.append(Notice("not_converged", text))
     return {
-        "classifier": name_of(classifier),
-        "model": getattr(model, "description", None),
+        "classifier": source.name,
+        "model": getattr(fitted and fitted.kept, "description", None),
         "seed": seed,
         "fingerprint": network.fingerprint,
         "nodes": len(network),
@@ -135,7 +135,7 @@ def describe(
         "network": network,
         "_prediction": prediction,
         "_flags": flags,
-        "_fitted": None if view is None else Fitted(classifier, view, seed, model),
+        "_fitted": fitted,
     }
 
 

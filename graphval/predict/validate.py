@@ -43,10 +43,7 @@ def run_validation(network: Network, settings: Settings, context: Context) -> Va
     with meanwhile(lambda: network.links.matrix):
         _ = problem.check, network.fingerprint
     bounded, delta = method.bound(problem), float(method.delta(problem))
-    made = (bounded.model, bounded.prediction, bounded.flags)
-    shared = describe(
-        network, settings, problem.classifier, problem.flagging, *made, view=bounded.view or network.view()
-    )
+    shared = describe(network, settings, problem.source, problem.flagging, bounded.predicted, bounded.flags)
     shared["warnings"] += bounded.warnings
     found, notes = decisions(problem, bounded, figures(bounded.statements, delta))
     shared["warnings"] += notes

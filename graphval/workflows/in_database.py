@@ -19,6 +19,7 @@ from graphval.network.task import Task
 from graphval.predict.classify import describe, prepare
 from graphval.predict.results import Classification
 from graphval.predict.settings import Predicting
+from graphval.predict.sources import Learning, Predicted
 from graphval.saved.runs import kept_runs
 from graphval.store.aggregates.neighbours import StoredLinks, require_supported
 from graphval.store.aggregates.provisional import provisional_classes
@@ -52,13 +53,16 @@ def classify_in_database(
     with Lease(connection, *task.identity) as lease:
         network, ids = snapshot_nodes(connection, task)
         network = with_statistics(network, read_statistics(connection, task, ids))
-        chosen, flagging = prepare(network, settings)
+        source, flagging = prepare(network, settings)
+        if not isinstance(source, Learning):
+            raise InputError("--in-database runs a classifier, and with --predictions there is none. Leave one out.")
+        chosen = source.classifier
         require_write_access(lease, task)
         links, view = StoredLinks(connection, task, names, network, ids), network.view()
         with provisional_classes(lease, task, links, network.keys) as neighbours:
             _, prediction = fit_on_all(_reading(neighbours, chosen), view, view, network.classes, settings.seed)
 
-        facts = describe(_with_link_count(network, links), settings, chosen, flagging, None, prediction)
+        facts = describe(_with_link_count(network, links), settings, source, flagging, Predicted(prediction))
         facts["settings"]["in_database"] = True
         named = f"--classifier {settings.classifier} " if isinstance(settings.classifier, str) else ""
         facts["model"] = f"in the database; equal to {named}{_ONE_HOP_OPTIONS} in memory, other options alike"

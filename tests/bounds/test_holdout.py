@@ -11,7 +11,6 @@ import graphval as gv
 from graphval.base.randomness import stream
 from graphval.bounds import sizing
 from graphval.bounds.hiding import draw_holdout
-from graphval.bounds.holdout import hide_and_predict
 from graphval.bounds.losses import Flagging
 from graphval.bounds.pools import plan_pools
 from graphval.bounds.sizing import learning_curve, small_size
@@ -20,6 +19,7 @@ from graphval.bounds.strata import Sample
 from graphval.bounds.tail import most_marked
 from graphval.classifiers.registry import resolve
 from graphval.classifiers.wvrn import Wvrn
+from graphval.predict.hidden import hide_and_predict
 from simulations.coverage import fails_too_often
 from simulations.holdouts import bound_of, rates
 from simulations.networks import generated_network, planted_network, real_network, showing, uniform_sample

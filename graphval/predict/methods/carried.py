@@ -1,5 +1,7 @@
 """An audit, carried forward to this run's predictions, as a method. Its mathematics is in `audits/`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from graphval.audits.audit import Audit, Tonight
@@ -11,8 +13,8 @@ from graphval.bounds.accepting import surest
 from graphval.bounds.losses import Loss
 from graphval.bounds.statements import figures
 from graphval.bounds.wording import Facts
-from graphval.classifiers.protocol import Prediction, fit_on_all
-from graphval.network.snapshot import Network, View
+from graphval.classifiers.protocol import Prediction
+from graphval.network.snapshot import Network
 from graphval.predict.methods.method import Bounded, Method, Problem
 
 _ERRORS_TO_PLAN_ON = 3  # that a sample would hold at the rate
@@ -41,18 +43,18 @@ class Carried(Method):
         if audit.frozen.task and network.task and audit.frozen.task.scope != network.task.scope:
             raise InputError(f"Audit {audit.audit_id} is about another --scope. Each scope needs an audit of its own.")
         found, delta = conflict(audit, network), self.delta(problem)
-        view = (
-            _with_answers(network, audit) if settings.learn_from_answers or settings.positives_only else network
-        ).view()
-        model, prediction = fit_on_all(problem.classifier, view, view, network.classes, settings.seed)
-        flagging, flags = problem.flagging, problem.flags(prediction)
-        prediction, flags = audit.steady(network, prediction, flagging, flags, settings.change_margin)
+        learns = settings.learn_from_answers or settings.positives_only
+        shown = _with_answers(network, audit) if learns else network
+        predicted = problem.source.predict(shown)
+        prediction, flagging, flags = predicted.prediction, problem.flagging, problem.flags(predicted.prediction)
+        if problem.source.may_be_held_still:
+            prediction, flags = audit.steady(network, prediction, flagging, flags, settings.change_margin)
         tonight = Tonight(
             network=network,
             prediction=prediction,
             flagging=flagging,
             flags=flags,
-            accepted=_to_accept(network, view, prediction, audit, settings.accept_at),
+            accepted=_to_accept(network, shown.known, prediction, audit, settings.accept_at),
             accept_at=settings.accept_at,
             sets=settings.sets,
             run_id=problem.run_id,
@@ -80,11 +82,9 @@ class Carried(Method):
             detail = detail | loosening(now, settings.judge(now, objection is None), detail)
         return Bounded(
             statements=followed.statements,
-            prediction=prediction,
+            predicted=replace(predicted, prediction=prediction),
             flags=flags,
             detail=detail | {"suspended": suspended, **{name: facts[name] for name in ("answered_by", "corrections")}},
-            model=model,
-            view=view,
             estimated_error_rate=followed.estimated_error_rate,
             warnings=warnings,
             objection=objection,
@@ -117,15 +117,16 @@ def _audit(problem: Problem) -> Audit:
     return problem.context.audit
 
 
-def _to_accept(network: Network, view: View, prediction: Prediction, audit: Audit, rate: float | None) -> Mask | None:
+def _to_accept(network: Network, learnt: Mask, prediction: Prediction, audit: Audit, rate: float | None) -> Mask | None:
     """The nodes for a standing audit to bound as accepted, which it may choose from the answers that it has so far.
 
     Each change costs rows, so those accepted before stay unless the answers call for a very different set.
+    `learnt` marks the nodes whose classes the model was shown, which say nothing of how often it errs.
     """
     if rate is None or (before := audit.accepted_before(network)) is None:
         return None
     wrong = Loss(network.working, prediction.codes).known(audit.answered(network.keys, network.classes))
-    weights = audit.weights(network) * ~view.labelled
+    weights = audit.weights(network) * ~learnt
     enough = np.count_nonzero(weights) * rate >= _ERRORS_TO_PLAN_ON
     planned = surest(prediction.confidence, network.working, rate, weights if enough else None, wrong)
     return (planned if (before & ~planned).sum() > _DRIFT * before.sum() else planned | before) & ~wrong

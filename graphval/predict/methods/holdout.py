@@ -5,14 +5,17 @@ from graphval.base.errors import some
 from graphval.base.notices import Notice
 from graphval.bounds.assumption.scores import check_scores, of_two
 from graphval.bounds.hiding import draw_format_1, draw_holdout
-from graphval.bounds.holdout import hide_and_predict, holdout_bound
+from graphval.bounds.holdout import holdout_bound
 from graphval.bounds.sizing import small_size
 from graphval.bounds.strata import Sample
 from graphval.bounds.wording import Facts
 from graphval.network.snapshot import Network
+from graphval.predict.explaining.fitted import Fitted
+from graphval.predict.hidden import hide_and_predict
 from graphval.predict.methods.method import Bounded, Problem, Sampled
 from graphval.predict.methods.subsets import shares_of, with_subsets
 from graphval.predict.settings import Settings
+from graphval.predict.sources import Predicted
 
 
 class Holdout(Sampled):
@@ -40,16 +43,15 @@ class Holdout(Sampled):
         if all_labels := _uses_all_labels(problem, objection):
             # Without a guarantee an audit comes next. It should freeze what later runs will predict from all labels.
             model, prediction = tested.with_all_labels(refit=problem.classifier if objection else None)
+        view = network.view() if all_labels else tested.blind
         for_totals, shares = shares_of(problem, self.delta(problem))
         bound = holdout_bound(tested, prediction, for_totals, problem.flagging)
         counts = ("held_out", "held_out_errors", "held_out_max_errors", "changed")
         totals = Bounded(
             statements=bound.statements,
-            prediction=prediction,
+            predicted=Predicted(prediction, Fitted(problem.classifier, view, settings.seed, model)),
             detail={"predict_with": "all-labels" if all_labels else "held-out"}
             | {name: getattr(bound, name) for name in counts},
-            model=model,
-            view=None if all_labels else tested.blind,
             estimated_error_rate=tested.estimated_error_rate,
             warnings=_written_off(network, sample, bound.written_off),
             objection=objection,

@@ -10,17 +10,19 @@ import numpy as np
 from graphval.audits.audit import Audit
 from graphval.audits.evidence import biased_labels, disproof
 from graphval.base.arrays import Floats, Mask
+from graphval.base.errors import InputError
 from graphval.base.ids import new_id
 from graphval.bounds.assumption.check import Check, check_assumption
 from graphval.bounds.losses import Flagging
 from graphval.bounds.statements import Statement
 from graphval.bounds.wording import Facts, standout
-from graphval.classifiers.protocol import Classifier, Model, Prediction
+from graphval.classifiers.protocol import Classifier, Prediction
 from graphval.network.classes import as_text
-from graphval.network.snapshot import Network, View
+from graphval.network.snapshot import Network
 from graphval.predict.classify import flags_of
 from graphval.predict.context import Context
 from graphval.predict.settings import Settings
+from graphval.predict.sources import Learning, Predicted, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +30,19 @@ class Problem:
     network: Network
     settings: Settings
     context: Context
-    classifier: Classifier
+    source: Source
     flagging: Flagging | None
     run_id: str = field(default_factory=new_id)
+
+    @property
+    def classifier(self) -> Classifier:
+        """For the methods that must fit it themselves, with some labels hidden."""
+        if not isinstance(self.source, Learning):
+            raise InputError(
+                "The holdout and the worst likely assignment fit a classifier with some labels hidden, and this run "
+                "fits none. Leave out --method, and the options that belong to those two."
+            )
+        return self.source.classifier
 
     @property
     def subset_options(self) -> list[str]:
@@ -51,21 +63,23 @@ class Bounded:
     """Predictions, and the statements that hold for them."""
 
     statements: list[Statement]
-    prediction: Prediction
-    flags: Mask | None = None  # if they are not those that follow from `prediction`
+    predicted: Predicted
+    flags: Mask | None = None  # if they are not those that follow from the predictions
     accepted: Mask | None = None
     sets: Mask | None = None  # [node, class]
     checked: tuple[Floats, Mask] | None = None  # each node's weight in the sample, 0 if not in it, and if it is wrong
     audit: Audit | None = None  # if following it has changed it
     detail: dict[str, Any]  # the method's own counts
-    model: Model | None = None
-    view: View | None = None  # what the model inferred on, if not the whole network's
     estimated_error_rate: float | None = None
     warnings: list[str] = field(default_factory=list)
     objection: str | None = None  # why the statements are no guarantee
     check: Check | None = None  # if the method has added a test of its own to the problem's
     held_out: Mask | None = None
     written_off: frozenset[int] = frozenset()  # cohorts that count as all wrong
+
+    @property
+    def prediction(self) -> Prediction:
+        return self.predicted.prediction
 
 
 class Method(ABC):

@@ -1,8 +1,7 @@
-"""No bound at all, for labels that no holdout can learn anything from. It fits once, and points to the audit."""
+"""No bound at all, for labels that no holdout can learn anything from. It predicts once, and points to the audit."""
 
 from graphval.bounds.losses import losses_of
 from graphval.bounds.wording import Facts
-from graphval.classifiers.protocol import fit_on_all
 from graphval.predict.methods.method import Bounded, Problem, Sampled
 
 
@@ -13,14 +12,12 @@ class Unbounded(Sampled):
         return problem.settings.positives_only, "positives alone can be bounded only by an audit"
 
     def bound(self, problem: Problem) -> Bounded:
-        network, view = problem.network, problem.network.view()
-        model, prediction = fit_on_all(problem.classifier, view, view, network.classes, problem.settings.seed)
-        losses = losses_of(network.working, prediction.codes, problem.flags(prediction), 0)
+        network, predicted = problem.network, problem.source.predict(problem.network)
+        losses = losses_of(network.working, predicted.prediction.codes, problem.flags(predicted.prediction), 0)
         return Bounded(
             statements=[loss.statement(name, len(network), 0.0) for name, loss in losses.items()],
-            prediction=prediction,
+            predicted=predicted,
             detail={},
-            model=model,
             objection=self.objection(problem) or "No bound was asked for.",
         )
 

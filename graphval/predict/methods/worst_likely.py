@@ -1,13 +1,15 @@
 """The worst likely assignment as a method. Its mathematics is in `bounds/worst_likely/`."""
 
-from graphval.bounds.holdout import hide_and_predict
 from graphval.bounds.statements import Statement
 from graphval.bounds.wording import Facts
 from graphval.bounds.worst_likely.bound import worst_likely_bound
 from graphval.bounds.worst_likely.budget import make_budget
+from graphval.predict.explaining.fitted import Fitted
+from graphval.predict.hidden import hide_and_predict
 from graphval.predict.methods.holdout import draw_for
 from graphval.predict.methods.method import Bounded, Problem, Sampled
 from graphval.predict.settings import Settings
+from graphval.predict.sources import Predicted
 
 _SEARCH = ("splits", "parts", "failed_parts", "without_replacement")
 _MOST_WORKING = 32  # beyond this the holdout is as tight
@@ -44,7 +46,7 @@ class WorstLikely(Sampled):
         tested = hide_and_predict(network, problem.classifier, draw_for(network, settings, True), settings.seed)
         return Bounded(
             statements=[Statement(name="max_errors", value=int(bound.max_errors), of=working, delta=delta)],
-            prediction=bound.prediction,
+            predicted=Predicted(bound.prediction, Fitted(problem.classifier, network.view(), settings.seed, None)),
             detail={name: getattr(bound, name) for name in (*_SEARCH, "compiled", "exact")},
             estimated_error_rate=tested.estimated_error_rate,
             objection=objection,
