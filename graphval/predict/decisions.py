@@ -31,6 +31,8 @@ def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tupl
     elif settings.sets is not None:
         text = "--sets needs a holdout, or a fixed audit of a run that had --sets. So there are no sets."
         notes.append(Notice("no_sets", text))
+    if network.values is not None:
+        found = found | {"total_value": float(np.nansum(network.values[network.working]))}
     if network.values is not None and "max_missed_value" not in found:
         text = (
             "--value bounds nothing yet. It needs --positive, and a standing audit that was started on a run with both."

@@ -112,6 +112,7 @@ class Validation(Classification):
     mean_set_size: float | None = None
     groups: list[dict[str, Any]] | None = None  # group, working, max_errors, sampled, estimated_error_rate, thin
     max_missed_value: float | None = None
+    total_value: float | None = None  # of all the nodes predicted, with --value
     reliability: list[dict[str, Any]] | None = None  # low, high, answers, stated, observed
     audit: Audit | None = None  # to pass to the next run
     _followed: Audit | None = None  # that audit, as it was before this run

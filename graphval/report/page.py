@@ -7,7 +7,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup, escape
 
-from graphval.report import inputs, page_charts, page_verdict, statements, wording, worth
+from graphval.report import inputs, page_charts, page_cover, page_verdict, statements, wording, worth
 from graphval.report.wording import Facts
 
 
@@ -24,7 +24,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.globals |= {"wording": wording, "charts": page_charts, "verdicts": page_verdict}
-_templates.globals |= {"inputs": inputs, "statements": statements, "worth": worth}
+_templates.globals |= {"inputs": inputs, "statements": statements, "worth": worth, "cover": page_cover}
 _templates.filters |= {
     "number": "{:,}".format,
     "percent": lambda share: "" if share is None else f"{share:.1%}",

@@ -184,10 +184,35 @@ def test_every_page_fits_a_phone_and_asks_for_nothing(runs, chromium):
     assert not refused
 
 
+def test_the_first_printed_page_stands_alone(runs, chromium):
+    page, _ = chromium
+    page.set_viewport_size({"width": 688, "height": 1009})  # A4 within its margins
+    page.emulate_media(media="print")
+    earlier = [runs[name] for name in ("guaranteed", "estimate", "vacuous", "over", "weak")]
+    for name, run in runs.items():
+        if run["kind"] in ("validate", "classify") and name not in ("unfinished", "nasty"):
+            page.set_content(render_page(run, earlier))
+            text = " ".join(page.locator("header, #cover").all_inner_texts())
+            assert len(text.split()) < 250 and not re.search(r"--[a-z]|delta|graphval", text), name
+            assert "What it rests on" in text and "Signature" in text, name
+            assert page.locator("#appendix").bounding_box()["y"] < 1009, name
+    page.emulate_media(media="null")
+
+
+def test_the_first_page_sets_money_against_its_total_and_keeps_flagged_apart(runs):
+    run = runs["standing"]
+    assert run["total_value"] == 100 * run["working"]
+    first = text_of(render_page(run, [run | {"max_error_rate": 0.999}])).partition("Appendix")[0]
+    assert f"of the {100 * run['working']:,} that all these nodes are worth" in first
+    assert "The ceiling has fallen from 99.9%" in first
+    first = text_of(render_page(runs["weak"])).partition("Appendix")[0]
+    assert f"Predicted {runs['weak']['working']} nodes were each" in first and "Flagged 20 were put forward" in first
+
+
 def test_it_prints_on_a_few_sheets(runs, chromium):
     page, _ = chromium
     page.set_content(render_page(runs["audit"], [runs["estimate"]]))
-    assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 3
+    assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 4
 
 
 def test_the_command_reports_stored_runs(db, cli, tmp_path, monkeypatch):
