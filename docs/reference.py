@@ -1,15 +1,22 @@
-"""Writes reference.md from the commands and the library. `make reference` runs it, and a test checks the page."""
+"""Writes reference.md, and the types of the library's keywords, from the code. `make reference` runs it.
+
+Tests check that both are current.
+"""
 
 import inspect
+import re
 from collections import Counter
 from pathlib import Path
 
 import typer
 
 import graphval as gv
+from graphval.base.public import type_name
+from graphval.cli.help import hide_unused
 from graphval.cli.main import app
 
 PAGE = Path(__file__).with_suffix(".md")
+KEYWORD_TYPES = Path(gv.__file__).parent / "base" / "keyword_types.py"
 # The other members of these classes are for graphval's own use.
 ONLY = {"Audit": ("answer", "extend", "sheet", "answers", "waiting"), "Task": ()}
 
@@ -19,6 +26,7 @@ def commands(group, path="graphval"):
         if hasattr(command, "commands"):
             yield from commands(command, f"{path} {name}")
         else:
+            hide_unused(command, f"{path} {name}".removeprefix("graphval "))
             yield f"{path} {name}", command
 
 
@@ -35,7 +43,7 @@ def table(rows):
 
 def panels(command):
     found = {}
-    for option in command.params:
+    for option in (option for option in command.params if not option.hidden):
         found.setdefault(option.rich_help_panel, []).append(row(option))
     return [(panel, tuple(rows)) for panel, rows in found.items()]
 
@@ -92,5 +100,29 @@ def text():
     return "\n".join(line.rstrip(": ") for line in (*head, *command_lines(), *library_lines())) + "\n"
 
 
+def public_functions():
+    for name in gv.__all__:
+        thing = getattr(gv, name)
+        members = (getattr(thing, member) for member in vars(thing) if member[0] != "_")
+        yield from filter(inspect.isfunction, members if isinstance(thing, type) else [thing])
+
+
+def keyword_types():
+    """A TypedDict for each `**options: "Unpack[keyword_types.Name]"`, with the keywords that `public` gave it."""
+    found = {}
+    for function in public_functions():
+        own = inspect.signature(inspect.unwrap(function)).parameters
+        for name in re.findall(r"keyword_types\.(\w+)", " ".join(str(each.annotation) for each in own.values())):
+            added = (each for each in inspect.signature(function).parameters.values() if each.name not in own)
+            found.setdefault(name, [f"    {each.name}: {type_name(each.annotation)}\n" for each in added])
+    classes = "".join(f"\n\nclass {name}(TypedDict, total=False):\n{''.join(found[name])}" for name in sorted(found))
+    modules = {"collections.abc": "Mapping Sequence", "datetime": "datetime", "typing": "Any Literal TypedDict"}
+    used = {module: [n for n in names.split() if re.search(rf"\b{n}\b", classes)] for module, names in modules.items()}
+    imports = "".join(f"from {module} import {', '.join(names)}\n" for module, names in used.items() if names)
+    about = "The keywords of public functions, for editors and type checkers. `make reference` writes this file."
+    return f'"""{about}"""\n\n{imports}{classes}'.replace("'", '"')
+
+
 if __name__ == "__main__":
     PAGE.write_text(text(), encoding="utf-8")
+    KEYWORD_TYPES.write_text(keyword_types(), encoding="utf-8")

@@ -5,5 +5,7 @@ The names in `__init__.pyi` are the public interface. Submodules are private and
 
 import lazy_loader
 
+__version__ = "0.1.0"
+
 # Imported on first use, so that `graphval --help` loads no numerical library.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

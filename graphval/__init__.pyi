@@ -20,3 +20,5 @@ from .workflows.explaining import explain as explain
 from .workflows.jobs import JobResult as JobResult, run_job as run_job
 from .workflows.replay import Replay as Replay, replay as replay
 from .workflows.starting import start_audit as start_audit
+
+__version__: str

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from typer import testing
 
 from graphval.base import progress
+from graphval.base.spelling import on_command_line
 from graphval.server.java import Release
 from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
@@ -85,6 +86,13 @@ def home(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("GRAPHVAL_PAGE_CACHE", "256m")
     yield folder
     LocalServer(folder).stop()
+
+
+@pytest.fixture(autouse=True)
+def messages_as_written():
+    """Errors keep their flags, as in the source. tests/test_public.py checks the keywords that Python shows."""
+    with on_command_line():
+        yield
 
 
 @pytest.fixture(scope="session")

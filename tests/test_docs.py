@@ -39,6 +39,7 @@ def test_the_tutorial(db, tmp_path):
 def test_the_reference_is_current():
     reference = runpy.run_path(str(ROOT / "docs" / "reference.py"))
     assert reference["text"]() == reference["PAGE"].read_text(encoding="utf-8"), "run `make reference`"
+    assert reference["keyword_types"]() == reference["KEYWORD_TYPES"].read_text(encoding="utf-8"), "the same"
 
 
 @pytest.mark.slow

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
 
+from graphval.base.spelling import for_reader
+
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -13,11 +15,18 @@ class GraphvalError(Exception):
 
     exit_code = 1
 
+    def __str__(self) -> str:
+        return for_reader(super().__str__())
+
 
 class InputError(GraphvalError, ValueError):
     """A bad option, task or data. Nothing was written."""
 
     exit_code = 2
+
+
+class KeywordError(InputError, TypeError):
+    """A public function was given a keyword argument that it does not have."""
 
 
 class DatabaseError(GraphvalError):

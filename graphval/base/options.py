@@ -5,9 +5,10 @@ import inspect
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, cast, get_args, get_origin
 
-from graphval.base.errors import InputError, require_between, require_choice, require_count, suggest
+from graphval.base.errors import InputError, require_between, require_choice, require_count
+from graphval.base.public import public
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,6 +29,11 @@ class Option:
     check: Callable[[str, Any], object] | None = None  # given the flag and a value, refuses a bad one
     another_try: bool = True  # whether changing it gives a bound a new chance to fail
     recorded: bool = True
+    in_python: str | None = None  # what a docstring says, where `help` is missing or would not do
+
+    @property
+    def described(self) -> str | None:
+        return self.in_python or self.help
 
 
 def option(default: T, help: str | None, panel: str | None = None, **about: Any) -> T:
@@ -52,6 +58,18 @@ def among(*choices: str) -> Callable[[str, Any], object]:
     return functools.partial(require_choice, choices=choices)
 
 
+def choices_of(annotation: Any) -> tuple[Any, ...]:
+    """The values of a `Literal`, or of an optional one. Any other type has none."""
+    literals = [each for each in (annotation, *get_args(annotation)) if get_origin(each) is Literal]
+    return get_args(literals[0]) if literals else ()
+
+
+def require_listed(each: Field[Any], value: Any) -> None:
+    """Refuse a value that is not one of the field's `Literal` choices, if it has any."""
+    if (choices := choices_of(each.type)) and not (value is None and each.default is None):
+        require_choice(flag_of(each), value, choices)
+
+
 def options_of(kind: Any) -> list[tuple[Field[Any], Option]]:
     return [(each, each.metadata["option"]) for each in fields(kind)]
 
@@ -68,6 +86,7 @@ class Checked:
     def __post_init__(self) -> None:
         for each, about in options_of(self):
             value = getattr(self, each.name)
+            require_listed(each, value)
             if about.check and not (value is None and each.default is None):
                 about.check(flag_of(each), value)
 
@@ -87,18 +106,16 @@ def recordable(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def taking(kind: Callable[P, S], function: Callable[[T, S], R]) -> Callable[Concatenate[T, P], R]:
-    """`function`, with the fields of `kind` as arguments in place of its second."""
-    signature, given = inspect.signature(function), inspect.signature(kind).parameters
+    """`function` made public, with the fields of `kind` as arguments in place of its second."""
+    signature = inspect.signature(function)
     first = next(iter(signature.parameters.values()))
-    signature = signature.replace(parameters=[first, *given.values()])
+    signature = signature.replace(parameters=[first, *inspect.signature(kind).parameters.values()])
 
     @functools.wraps(function)
     def call(*positional: Any, **named: Any) -> R:
-        for name in named.keys() - signature.parameters.keys():
-            raise TypeError(f"Unexpected keyword argument `{name}`.{suggest(name, given)}")
         bound: Any = signature.bind(*positional, **named).arguments
         return function(bound.pop(first.name), cast(Any, kind)(**bound))
 
     vars(call)["__signature__"] = signature
     call.__name__ = call.__qualname__ = function.__name__.removesuffix("_with")
-    return cast(Callable[Concatenate[T, P], R], call)
+    return cast(Callable[Concatenate[T, P], R], public(kind)(call))

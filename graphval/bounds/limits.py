@@ -20,11 +20,11 @@ _count = partial(_limit, check=at_least(0))
 
 @dataclass(frozen=True, kw_only=True)
 class Limits(Checked):
-    max_error: float | None = _rate("On the error rate, such as 0.05.")
-    max_false_alarms: int | None = _count("On nodes wrongly flagged --positive.")
-    max_misses: int | None = _count("On --positive nodes that are not flagged.")
-    min_precision: float | None = _rate("On the share of flags that are right.")
-    min_recall: float | None = _rate("On the share of --positive nodes flagged.")
+    max_error: float | None = _rate("The highest error rate to accept, such as 0.05.")
+    max_false_alarms: int | None = _count("The most nodes that may be wrongly flagged --positive.")
+    max_misses: int | None = _count("The most --positive nodes that may go unflagged.")
+    min_precision: float | None = _rate("The least share of flags that must be right.")
+    min_recall: float | None = _rate("The least share of --positive nodes that must be flagged.")
 
     def require_class(self, positive: object) -> None:
         for name in LIMITED:

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from graphval.base.errors import InputError, require_choice, some, suggest
 from graphval.classifiers import estimators, own
@@ -43,7 +43,7 @@ NAMES = (*_METHODS, "attributes", *_LEARNERS, *(f"{base}-{way}" for base in _LEA
 class ClassifierOptions(TypedDict, total=False):
     """Keyword arguments that every function taking `classifier` also takes."""
 
-    inference: str | None
+    inference: Literal["none", "ica", "gibbs", "relaxation"] | None
     parameters: Mapping[str, Any] | None
     class_weight: str | Mapping[Any, float] | None
     threshold: float | None

@@ -7,6 +7,7 @@ import typer
 
 from graphval.base.errors import InputError
 from graphval.cli import options as shared
+from graphval.cli.help import HelpAll
 from graphval.cli.output import check_outputs, deliver
 from graphval.cli.task_options import TaskOptions
 from graphval.predict.settings import Predicting
@@ -26,6 +27,7 @@ def classify(
     ] = False,
     out: shared.Out = None,
     as_json: shared.AsJson = False,
+    help_all: HelpAll = False,
 ) -> None:
     """Predict the unknown classes, with no bound on the errors."""
     from graphval.network.task_file import read_task

@@ -14,7 +14,8 @@ import typer
 
 from graphval.base import progress
 from graphval.base.errors import describe, exit_code, printable
-from graphval.base.options import flag_of
+from graphval.base.options import choices_of, flag_of
+from graphval.base.spelling import on_command_line
 
 
 def typer_option(each: dataclasses.Field[Any], kind: Any = None) -> Any:
@@ -22,6 +23,8 @@ def typer_option(each: dataclasses.Field[Any], kind: Any = None) -> Any:
     if (about := each.metadata.get("option")) is None:
         return each.type
     kind = kind or about.typed or each.type
+    if choices_of(each.type):  # the option's own check words the refusal
+        kind = str | None
     flags = [] if kind == bool | None else [flag_of(each)]  # typer then adds --no-FLAG, to override a file
     shown = {"help": about.help, "rich_help_panel": about.panel, "metavar": about.metavar}
     return Annotated[kind, typer.Option(*flags, **shown, show_default=bool(each.default))]
@@ -51,6 +54,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
             parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
 
     @functools.wraps(function)
+    @on_command_line()
     def run(**options: Any) -> None:
         _report_on_stderr()
         if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the letters of a class's name

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from graphval import __version__
 from graphval.cli import audit, db, runs
 from graphval.cli.command import command
 from graphval.cli.help import Commands
@@ -24,7 +25,7 @@ app = typer.Typer(
 @app.callback(invoke_without_command=True)
 def _main(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
     if version:
-        print("graphval", import_module("importlib.metadata").version("graphval"))
+        print("graphval", __version__)
         raise typer.Exit
 
 

@@ -3,6 +3,7 @@
 import typer
 
 from graphval.cli import options as shared
+from graphval.cli.help import HelpAll
 from graphval.cli.output import check_outputs, deliver
 from graphval.cli.task_options import TaskOptions
 from graphval.predict.settings import Settings
@@ -16,6 +17,7 @@ def validate(
     connection: shared.ConnectionOptions,
     out: shared.Out = None,
     as_json: shared.AsJson = False,
+    help_all: HelpAll = False,
 ) -> None:
     """Predict the unknown classes, and guarantee how many predictions are wrong."""
     where = task.task()

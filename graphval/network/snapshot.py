@@ -3,25 +3,35 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
 from graphval.base.arrays import Array, Floats, Ints, Mask, frozen
+from graphval.base.errors import InputError, suggest
+from graphval.base.public import public
 from graphval.base.randomness import node_uniforms
+from graphval.network import matrices
 from graphval.network.attributes import Attribute
 from graphval.network.classes import UNKNOWN, Class, Classes, recode
 from graphval.network.design import Design
 from graphval.network.edges import edge_aggregates, read_history
 from graphval.network.fingerprint import digest, parts_of
+from graphval.network.foreign import as_pandas, graph_frames
 from graphval.network.frames import read_nodes
 from graphval.network.history import History, Present
 from graphval.network.keys import positions_of
 from graphval.network.links import Links
+from graphval.network.matrices import edge_table, feature_attributes, per_node, shown_classes
 from graphval.network.patterns import Aggregate
 from graphval.network.subgraph import TYPE, WEIGHT, to_frames
-from graphval.network.task import Task, as_tuple
+from graphval.network.task import NEED_A_DATABASE, Task, as_tuple
+
+if TYPE_CHECKING:
+    from graphval.base import keyword_types
+
+_NODE = "(node)"  # the column for a graph's own nodes, named as no attribute is
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,7 +70,7 @@ class View:
 class Network:
     """Nodes in key order, with their links, attributes, classes and sampling design.
 
-    Get one from `Network.from_frames` or `Database.snapshot`.
+    Get one from `from_frames`, `from_networkx`, `from_arrays` or `Database.snapshot`.
     """
 
     keys: Array
@@ -79,42 +89,35 @@ class Network:
     notes: tuple[str, ...] = ()  # what was left out while reading
 
     @staticmethod
+    @public(Task, without=NEED_A_DATABASE)
     def from_frames(
         nodes: "pd.DataFrame",
         edges: "pd.DataFrame | None" = None,
         *,
         key: str = "id",
         target: str,
-        features: str | Sequence[str] = (),
-        classes: Iterable[Class] = (),
-        unknown: Class | Iterable[Class] = (),
-        cohort: str | None = None,
-        working_probability: str | None = None,
-        scope: str | None = None,
-        time: str | None = None,
         relationship: str | None = None,
-        weight: str | None = None,
-        default_weight: float | None = None,
-        direction: str = "undirected",
-        count_once: bool = False,
-        aggregate: str | Sequence[str] = (),
-        link_time: str | None = None,
-        label_time: str | None = None,
-        as_of: object = None,
-        by: str | None = None,
-        value: str | None = None,
+        **options: "Unpack[keyword_types.FromFrames]",
     ) -> "Network":
-        """A network from two tables. `edges` has the columns `source` and `target`, which hold keys.
+        """A network from a table of nodes and a table of links, of pandas or polars.
 
-        `relationship`, `weight`, `aggregate` and `link_time` name columns of `edges`; the other names are columns of
-        `nodes`.
+        Where an option names a property, that is a column: of `edges` for `weight`, `aggregate` and `link_time`, and
+        otherwise of `nodes`.
+
+        Args:
+            nodes: A row for each node.
+            edges: A row for each link, whose columns `source` and `target` hold keys.
+            key: The column, or the index, that identifies a node.
+            target: The column that holds the class, with a gap where it is unknown.
+            relationship: The column of `edges` that holds each link's type.
+            aggregate: Columns of `edges` to learn from, each as `column` or `TYPE.column`.
+
+        Example:
+            network = gv.Network.from_frames(papers, citations, target="topic", features=["year", "title"])
         """
-        options: Any = {"cohort": cohort, "working_probability": working_probability, "scope": scope}
-        options |= {"classes": classes, "unknown": unknown, "by": by, "value": value}
-        options |= {"time": time, "link_time": link_time, "label_time": label_time, "as_of": as_of}
-        options |= {"weight": weight, "default_weight": default_weight, "direction": direction}
-        options |= {"count_once": count_once, "aggregate": edge_aggregates(edges, relationship, aggregate)}
-        task = Task(node_label="", target=target, key=key, feature=features, **options)
+        nodes, edges = as_pandas(nodes, "nodes"), None if edges is None else as_pandas(edges, "edges")
+        given: Any = options | {"aggregate": edge_aggregates(edges, relationship, options.get("aggregate"))}
+        task = Task(node_label="", target=target, key=key, **given)
         if key not in nodes.columns and key == nodes.index.name:
             nodes = nodes.reset_index()
         parts, order = read_nodes(nodes, task)
@@ -122,6 +125,78 @@ class Network:
         return network._made_of(read_history(nodes, edges, network.keys, task, relationship), task)
 
     @staticmethod
+    @public(Task, without=NEED_A_DATABASE)
+    def from_networkx(
+        graph: Any,
+        *,
+        target: str,
+        key: str | None = None,
+        relationship: str | None = None,
+        **options: "Unpack[keyword_types.FromFrames]",
+    ) -> "Network":
+        """A network from a NetworkX graph of any kind. Where an option names a property, that is an attribute.
+
+        Args:
+            graph: The graph. Its edges' weights count only if `weight` names them.
+            target: The attribute that holds the class. The nodes that lack it are predicted.
+            key: An attribute that identifies a node. Default: the nodes are their own keys.
+            relationship: The attribute that holds each edge's type.
+            aggregate: Attributes of the edges to learn from, each as `name` or `TYPE.name`.
+
+        Example:
+            network = gv.Network.from_networkx(networkx.karate_club_graph(), target="club")
+        """
+        named = filter(None, (relationship, options.get("weight"), *_link_properties(options)))
+        nodes, edges = graph_frames(graph, key or _NODE, list(named))
+        for name in (target, key):
+            if name is not None and not any(name in row for row in graph.nodes.values()):
+                raise InputError(f"No node has the attribute `{name}`.{suggest(name, set(nodes) - {key or _NODE})}")
+        if not graph.is_directed() and options.get("direction", "undirected") != "undirected":
+            raise InputError("The graph is undirected, so its links have no --direction. Leave that out.")
+        return Network.from_frames(nodes, edges, key=key or _NODE, target=target, relationship=relationship, **options)
+
+    @staticmethod
+    @public()
+    def from_arrays(
+        adjacency: Any,
+        classes: Any,
+        *,
+        feature: Any = None,
+        labelled: Any = None,
+        unknown: Class | Sequence[Class] = (),
+        keys: Any = None,
+        weights: Any = None,
+        direction: Literal["undirected", "out", "in"] = "undirected",
+    ) -> "Network":
+        """A network from arrays, as SciPy, scikit-network and PyTorch Geometric hold one.
+
+        Args:
+            adjacency: A square matrix of weights, sparse or dense; or an array of shape (2, edges) that holds the
+                positions of each edge's ends; or None. If every link is stored both ways, each pair counts once.
+            classes: Each node's class, with None or NaN where it is unknown.
+            feature: A row for each node: a dense matrix, a sparse one such as counts of words, or a DataFrame.
+            labelled: True for the nodes whose class may be used, such as a training mask. The others are predicted.
+            unknown: A value in `classes` that means no class, such as -1. One or several.
+            keys: Each node's key. Default: its position.
+            weights: For an array of edges, the weight of each.
+            direction: Which neighbours inform a node: all, those that it links to, or those that link to it.
+
+        Example:
+            network = gv.Network.from_arrays(data.edge_index, data.y, features=data.x, labelled=data.train_mask)
+        """
+        shown = shown_classes(classes, labelled, bool(as_tuple(unknown)))
+        names = np.arange(len(shown)) if keys is None else per_node(keys, "keys", len(shown)).to_numpy()
+        nodes = pd.DataFrame({"keys": names, "classes": shown})
+        edges = None if adjacency is None else edge_table(adjacency, weights, names, direction == "undirected")
+        network = Network.from_frames(
+            nodes, edges, key="keys", target="classes", unknown=unknown, weight=matrices.WEIGHT, direction=direction
+        )
+        if feature is None:
+            return network
+        return replace(network, attributes=feature_attributes(feature, np.argsort(network._positions(names))))
+
+    @staticmethod
+    @public(Task, without=NEED_A_DATABASE)
     def from_subgraph(
         subgraph: Any,
         *,
@@ -129,20 +204,21 @@ class Network:
         target: str,
         node_label: str | None = None,
         relationship: str | Sequence[str] = (),
-        weight: str | None = None,
-        **options: Any,
+        **options: "Unpack[keyword_types.FromFrames]",
     ) -> "Network":
-        """A network from a `py2neo.Subgraph`, or from its nodes with `node_label` and links of some types.
+        """A network from a `py2neo.Subgraph`.
 
-        The other options are those of `from_frames`, and name properties.
+        Args:
+            subgraph: The nodes and relationships, as `to_subgraph()` gives them.
+            node_label: Keep only the nodes with this node label.
+
+        Example:
+            network = gv.Network.from_subgraph(graph.run(query).to_subgraph(), target="topic")
         """
-        aggregated = (
-            Aggregate.parse(text).property if "." in text else text for text in as_tuple(options.get("aggregate"))
-        )
-        wanted = [name for name in (options.get("link_time"), *aggregated) if name is not None]
-        nodes, edges = to_frames(subgraph, key, node_label, relationship, weight, wanted)
-        weight = None if weight is None else WEIGHT
-        return Network.from_frames(nodes, edges, key=key, target=target, relationship=TYPE, weight=weight, **options)
+        weight = options.get("weight")
+        nodes, edges = to_frames(subgraph, key, node_label, relationship, weight, _link_properties(options))
+        options["weight"] = None if weight is None else WEIGHT
+        return Network.from_frames(nodes, edges, key=key, target=target, relationship=TYPE, **options)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -263,3 +339,11 @@ class Network:
             yield from ("--label-time", self.label_time)
         if self.history is not None:
             yield from self.history.contents()
+
+
+def _link_properties(options: Mapping[str, Any]) -> list[str]:
+    """The properties of links that `link_time` and `aggregate` name."""
+    aggregated = (
+        Aggregate.parse(text).property if "." in text else text for text in as_tuple(options.get("aggregate"))
+    )
+    return [name for name in (options.get("link_time"), *aggregated) if name is not None]

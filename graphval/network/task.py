@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from graphval.base.errors import InputError, require_choice
-from graphval.base.options import option
+from graphval.base.errors import InputError
+from graphval.base.options import option, require_listed
+from graphval.base.public import public
 from graphval.network.patterns import Aggregate, Pattern
 
 WRITTEN_PREFIX = "gv_"
@@ -30,15 +31,23 @@ class Identity(NamedTuple):
         return cls(node_label, target if predictions is None else f"{target}_by_{predictions}")
 
 
+@public()
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """The fields are the command line's task options. Those that repeat take one value or several."""
+    """Where a network is in the database: its nodes, their classes, and the links and features to learn from.
+
+    Example:
+        task = gv.Task(node_label="Paper", target="topic", relationship="CITES", features=["year", "title"])
+        network = db.snapshot(task)
+    """
 
     node_label: str = _task(_REQUIRED, "The node label of the nodes, such as Paper.")
     target: str = _task(_REQUIRED, "The property that holds the class.")
     key: str = _task("id", "The property that identifies a node. Default: id.")
     relationship: Sequence[str] = _links((), "A relationship type to follow. Repeatable. Default: all.")
-    direction: str = _links("undirected", "undirected (default), out or in: which neighbours inform a node.")
+    direction: Literal["undirected", "out", "in"] = _links(
+        "undirected", "undirected (default), out or in: which neighbours inform a node."
+    )
     weight: str | None = _links(None, "The relationship property that holds the weight.")
     default_weight: float | None = _links(None, "The weight of links that have no usable one.")
     count_once: bool = _links(False, "Count parallel and reciprocal links once.")
@@ -67,6 +76,11 @@ class Task:
     value: str | None = _task(None, "A property: what it costs to miss the node.")
     predictions: str | None = _task(None, "A property that holds another tool's predictions.", metavar="PROPERTY")
 
+    if TYPE_CHECKING:  # `public` takes this keyword for `feature`
+        features: Sequence[str] = ()
+    else:
+        features = property(lambda self: self.feature, doc="The same as `feature`.")
+
     @property
     def identity(self) -> Identity:
         return Identity.of(self.node_label, self.target, self.predictions)
@@ -92,7 +106,8 @@ class Task:
     def __post_init__(self) -> None:
         for name in REPEATABLE:
             object.__setattr__(self, name, as_tuple(getattr(self, name)))
-        require_choice("--direction", self.direction, ("undirected", "out", "in"))
+        for each in fields(self):
+            require_listed(each, getattr(self, each.name))
         inputs = [self.key, *self.feature, self.cohort, self.working_probability, self.scope, self.by, self.value]
         inputs += [self.link_time, self.label_time, *(each.property for each in self._aggregates)]
         if self.target in inputs:
@@ -149,6 +164,8 @@ def idle_options(task: Task) -> list[str]:
     ]
 
 
+# The options that mean nothing for a network that is made from tables.
+NEED_A_DATABASE = ("node_label", "via", "path", "link_query", "class_label", "cohort_query")
 REPEATABLE = tuple(each.name for each in fields(Task) if each.default == ())
 
 

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 import msgspec
 import tomli_w
 
-from graphval.base.errors import InputError, suggest
+from graphval.base.errors import InputError, require_choice, suggest
+from graphval.base.options import choices_of, require_listed
 from graphval.base.paths import drafting
 from graphval.network.task import REPEATABLE, Task
 
@@ -97,8 +98,13 @@ def refuse_unknown(settings: Mapping[str, Any], known: list[str], where: str) ->
             raise InputError(f"{where} sets `{name}`, which is not a setting here.{suggest(name, known)}")
 
 
-def convert(settings: object, kind: type[T], where: str) -> T:
+def convert(settings: Any, kind: type[T], where: str) -> T:
     """`settings` as a `kind`, with the type of every value checked."""
+    for each in dataclasses.fields(kind) if dataclasses.is_dataclass(kind) and isinstance(settings, dict) else ():
+        if each.name in settings:
+            require_listed(each, settings[each.name])
+    if choices := choices_of(kind):  # msgspec would not list them
+        require_choice(where, settings, choices)
     try:
         return msgspec.convert(settings, kind)
     except msgspec.ValidationError as error:

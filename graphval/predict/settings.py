@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from graphval.base.errors import InputError
-from graphval.base.options import Checked, among, at_least, chance, option, proper_share, share
+from graphval.base.options import Checked, at_least, chance, option, proper_share, share
 from graphval.bounds.limits import Limits
 
 _MODEL, _BOUND, _AUDIT, _SEARCH = (
@@ -45,12 +45,21 @@ _repeated = partial(option, None, panel=_MODEL, typed=list[str] | None)
 class Tuning(Checked):
     """What every command that takes a classifier also takes."""
 
-    inference: str | None = option(None, "For a learner: none, ica, gibbs or relaxation.", _MODEL)
+    inference: Literal["none", "ica", "gibbs", "relaxation"] | None = option(
+        None, "For a learner: none, ica, gibbs or relaxation.", _MODEL
+    )
     parameters: Mapping[str, Any] | None = _repeated(
-        "A parameter of the classifier. Repeatable.", flag="--parameter", metavar="NAME=VALUE", parse=pairs
+        "A parameter of the classifier. Repeatable.",
+        flag="--parameter",
+        metavar="NAME=VALUE",
+        parse=pairs,
+        in_python="The classifier's parameters, by name.",
     )
     class_weight: str | Mapping[Any, float] | None = _repeated(
-        "`balanced`, or CLASS=WEIGHT. Repeatable.", metavar="WEIGHT", parse=_weights
+        "`balanced`, or CLASS=WEIGHT. Repeatable.",
+        metavar="WEIGHT",
+        parse=_weights,
+        in_python='"balanced", or a weight for each class.',
     )
     threshold: float | None = option(None, "Predict the --positive class from this probability up.", _MODEL)
 
@@ -64,7 +73,14 @@ CLASSIFIERS = "A short name such as auto, wvrn, vote, bp, smooth, logistic-ica o
 
 @dataclass(frozen=True)
 class _Named:
-    classifier: Any = option("auto", CLASSIFIERS, _MODEL, typed=str, another_try=False)  # its resolved name counts
+    classifier: Any = option(
+        "auto",
+        CLASSIFIERS,
+        _MODEL,
+        typed=str,
+        another_try=False,  # its resolved name counts
+        in_python=f"{CLASSIFIERS} Or a scikit-learn estimator, or a classifier of your own.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,15 +115,14 @@ class Predicting(Tuning, _Named):
 
 @dataclass(frozen=True, kw_only=True)
 class Classifying(Predicting):
-    train_on: Any = option(None, None, recorded=False)  # a Network
+    train_on: Any = option(None, None, recorded=False, in_python="Another Network to fit on.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Limits, Predicting):
-    labels: str | None = option(
+    labels: Literal["random", "chosen"] | None = option(
         None,
         "How the labelled nodes were picked: random, or chosen (leads, complaints, convenience).",
-        check=among("random", "chosen"),
         another_try=False,
     )
     delta: float = option(0.05, "The chance that the guarantee is wrong.", _BOUND, check=chance, another_try=False)
@@ -126,7 +141,12 @@ class Settings(Limits, Predicting):
         metavar="RATE",
         check=proper_share,
     )
-    method: str = option("auto", "auto, holdout, worst-likely or audit.", _BOUND, another_try=False)  # as resolved
+    method: Literal["auto", "holdout", "worst-likely", "audit", "none"] = option(
+        "auto",
+        "auto, holdout, worst-likely or audit.",
+        _BOUND,
+        another_try=False,  # the resolved method counts
+    )
     holdout: float | None = option(
         None,
         "The share of the labels to hold out. Default: from the data.",
@@ -134,11 +154,10 @@ class Settings(Limits, Predicting):
         metavar="SHARE",
         check=proper_share,
     )
-    predict_with: str = option(
+    predict_with: Literal["auto", "all-labels", "held-out"] = option(
         "auto",
         "held-out delivers the predictions that were tested. all-labels uses every label, for a looser bound.",
         _BOUND,
-        check=among("auto", "all-labels", "held-out"),
     )
     spread_over: int = option(1, "Share --delta among this many runs.", _BOUND, metavar="N", check=at_least(1))
     declared_after: str | None = option(
@@ -167,7 +186,11 @@ class Settings(Limits, Predicting):
     failed_parts: int = option(0, "How many parts may fail (k).", _SEARCH, check=at_least(0))
     without_replacement: bool = option(False, "Never repeat a split.", _SEARCH)
     scheduler: str | None = option(None, "Fit on this Dask cluster.", _SEARCH, metavar="ADDRESS", recorded=False)
-    sampler: Any = option(None, None)  # a function from a numpy Generator to the keys left unlabelled
+    sampler: Any = option(
+        None,
+        None,
+        in_python="How the labelled nodes were drawn: a function from a NumPy Generator to the keys left unlabelled.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -178,5 +201,5 @@ class Settings(Limits, Predicting):
 class Validating(Settings):
     """The library also takes what a command reads from the database and the clock."""
 
-    audit: Any = option(None, None, recorded=False)  # an Audit
-    now: datetime | None = option(None, None, recorded=False)
+    audit: Any = option(None, None, recorded=False, in_python="An answered Audit for the guarantee to rest on.")
+    now: datetime | None = option(None, None, recorded=False, in_python="The time of the run. Default: the clock's.")

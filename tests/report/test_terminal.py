@@ -60,6 +60,21 @@ def test_help_opens_with_the_common_options(cli):
     assert listed[:5] == ["--node-label", "--target", "--labels", "--positive", "--write"]
 
 
+def test_help_shows_a_dozen_options_and_says_how_to_see_the_rest(cli):
+    short, whole = (cli("validate", flag).stdout for flag in ("--help", "--help-all"))
+    listed = [set(re.findall(r"^. (--[a-z-]+) ", text, re.MULTILINE)) for text in (short, whole)]
+    every = {option.opts[0] for option in typer.main.get_command(app).commands["validate"].params}
+    assert len(listed[0] - {"--help", "--help-all"}) == 12 and listed[1] - {"--help"} == every
+    assert f"--help-all shows {len(listed[1] - listed[0])} more" in short
+
+
+def test_a_command_shows_only_the_task_options_that_it_uses_and_accepts_all(cli):
+    shown = cli("runs", "list", "--help").stdout
+    assert "--node-label" in shown and "--relationship" not in shown
+    assert cli("runs", "list", "--relationship", "CITES", "--help").exit_code == 0
+    assert cli("runs", "list", "--relation", "CITES", "--help").exit_code == 2
+
+
 def test_no_option_shows_a_python_type(capsys):
     program = typer.main.get_command(app)
     for path in ("", "classify", "load", "evaluate", "audit", "audit draw", "runs list", "db start"):
