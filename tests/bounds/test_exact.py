@@ -94,7 +94,7 @@ PLACE = np.r_[np.arange(FLAGGED), np.arange(OTHERS)]
 
 def by_holdout(sample, truth, delta):
     prediction, network = SimpleNamespace(codes=PREDICTED), SimpleNamespace(codes=truth)
-    tested = holdout.Tested(network=network, seed=0, sample=sample, blind=None, model=None, prediction=prediction)
+    tested = holdout.Tested(network=network, seed=0, sample=sample, blind=None, prediction=prediction)
     return [each.value for each in holdout.holdout_bound(tested, prediction, delta, Flagging(1)).statements]
 
 
