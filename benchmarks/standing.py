@@ -1,8 +1,9 @@
 """Standing audits: how tight they stay, how often they fail, and what a night costs.
 
-python -m benchmarks.standing [PART...], where the parts are cora, shop, hostile, statements, scores and million.
+python -m benchmarks.standing [PART...], where the parts are cora, shop, hostile, statements, scores, million and year.
 """
 
+import os
 import sys
 import time
 from dataclasses import replace
@@ -12,9 +13,12 @@ import pandas as pd
 
 import graphval as gv
 from graphval.audits.calibration import recalibrated
+from graphval.audits.standing.history import Steps
+from graphval.audits.standing.ledger import Ledger
 from graphval.bounds.statements import GROUP
 from graphval.saved import archive
 from graphval.saved.audits import to_document
+from simulations import years
 from simulations.coverage import fails_too_often
 from simulations.hostile_nights import ANY, CONTROL, histories, world
 from simulations.networks import showing
@@ -152,6 +156,27 @@ def million(size=1_000_000):
     return []
 
 
+def year():
+    """YEARS in the environment sets how many of each world. The hostile one declares its true drift."""
+    trials = int(os.environ.get("YEARS", 100))
+    heading("world", f"of {trials} years, with a false figure", "false nights", "mean slack", "at the end", "answers")
+    worlds = [(name, world, {}) for name, world in years.WORLDS.items()]
+    for name, place, declared in [*worlds, ("hostile, with a true --drift", years.HOSTILE, {"drift": 0.0005})]:
+        lived = (years.year(place, seed, **declared) for seed in range(trials))
+        false, slack, answers = map(np.array, zip(*((*each[:2], len(each.audit.log)) for each in lived), strict=True))
+        failed = int(false.any(axis=1).sum())
+        row(
+            name,
+            failed,
+            f"{false.mean():.1%}",
+            f"{slack.mean():.3f}",
+            f"{slack[:, -1].mean():.3f}",
+            f"{answers.mean():,.0f}",
+        )
+        if false.mean() >= 0.04 if place.missed_errors else fails_too_often(failed, trials, DELTA):
+            yield f"{name}: false too often"
+
+
 def _timed(function, *arguments, **named):
     began = time.process_time()
     return function(*arguments, **named), time.process_time() - began
@@ -164,14 +189,20 @@ def _steadied_and_followed(audit, night):
 
 def _aged(audit, times):
     """An audit with as long a ledger as if its nights had come `times` times. Its bound means nothing."""
-    ledger, nights = audit.ledger, len(audit.steps)
+    (period,), nights = audit.draws.periods, len(audit.steps)
+    ledger = vars(period.ledger)
     steps, terms = np.r_[0, np.tile(1 + np.arange(nights), times)], np.flatnonzero(ledger["step"])
     terms = np.r_[np.flatnonzero(ledger["step"] == 0), np.tile(terms, times)]
     by_step = ("is_pass", "expected", "rates", "guessed", "undrawn")
-    return replace(audit, ledger={name: column[steps if name in by_step else terms] for name, column in ledger.items()})
+    period = replace(
+        period,
+        ledger=Ledger(**{name: column[steps if name in by_step else terms] for name, column in ledger.items()}),
+        steps=Steps(**{name: column[steps] for name, column in vars(period.steps).items()}),
+    )
+    return replace(audit, draws=replace(audit.draws, periods=[period]))
 
 
-PARTS = {part.__name__: part for part in (cora, shop, hostile, statements, scores, million)}
+PARTS = {part.__name__: part for part in (cora, shop, hostile, statements, scores, million, year)}
 
 if __name__ == "__main__":
     wrong = []

@@ -10,6 +10,7 @@ from .network.snapshot import Network as Network, View as View
 from .network.task import Task as Task
 from .predict.choosing.batch import next_to_label as next_to_label
 from .predict.classify import classify as classify
+from .predict.doubting.ranking import doubts as doubts
 from .predict.explanation import Explanation as Explanation
 from .predict.results import Classification as Classification, Validation as Validation
 from .predict.validate import validate as validate

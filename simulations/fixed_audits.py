@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 import graphval as gv
-from graphval.audits.audit import Tonight
+from graphval.audits.following import Predictions
 from graphval.bounds.losses import Flagging
 from graphval.network.classes import values_of
 from simulations.networks import showing
@@ -36,7 +36,7 @@ def tonight(result, delta):
     """A run's predictions, for an audit to follow with no new fit."""
     network = result.network
     flagging = Flagging(network.classes.index(result.positive), result.settings.get("top"))
-    return Tonight(
+    return Predictions(
         network=network, prediction=result._prediction, flagging=flagging, flags=result._flags, run_id="", delta=delta
     )
 

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 
 from graphval.store.queries import quote
 from simulations.networks import planted_frames, uniform_sample
@@ -79,3 +80,32 @@ def as_json(result, exit_code=0):
 
 def _rows(table):
     return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def backup(db):
+    """Every node's labels and properties, and the CITES links, for `restore`."""
+    nodes = db.read("MATCH (n) RETURN labels(n) AS labels, properties(n) AS properties")
+    return nodes, db.read("MATCH (a)-[:CITES]->(b) RETURN a.id AS source, b.id AS target")
+
+
+def restore(db, saved):
+    nodes, links = saved
+    db.write("MATCH (n) DETACH DELETE n")
+    for labels in {tuple(node["labels"]) for node in nodes}:
+        rows = [node["properties"] for node in nodes if tuple(node["labels"]) == labels]
+        db.write(f"UNWIND $rows AS row CREATE (n:{':'.join(map(quote, labels))}) SET n = row", rows=rows)
+    db.write(
+        """MATCH (n) WHERE NOT labels(n)[0] STARTS WITH 'Graphval' WITH collect(n) AS nodes, collect(n.id) AS ids
+        UNWIND $links AS link
+        WITH [n IN nodes WHERE n.id = link.source][0] AS a, [n IN nodes WHERE n.id = link.target][0] AS b
+        CREATE (a)-[:CITES]->(b)""",
+        links=links,
+    )
+
+
+def fill(sheet, truth, rows=slice(None), out=None, **columns):
+    """Answer some `rows` of a sheet from `truth`, and return what was answered."""
+    table = pd.read_csv(sheet, dtype=object).assign(**columns)
+    table.loc[table.index[rows], "answer"] = table["key"].map(dict(truth))
+    table.to_csv(out or sheet, index=False)
+    return table.dropna(subset="answer").set_index("key")["answer"].to_dict()

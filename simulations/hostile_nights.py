@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import graphval as gv
-from graphval.audits.audit import Tonight
+from graphval.audits.following import Predictions
 from graphval.bounds.losses import Flagging
 from graphval.bounds.tail import most_marked
 from graphval.classifiers.protocol import Prediction
@@ -57,7 +57,7 @@ class Town:
         scores = votes / votes.sum(axis=1, keepdims=True)
         prediction = Prediction(codes=scores.argmax(axis=1), probabilities=scores, reached=None, converged=True)
         network = self.truth._with_codes(self.stored)._among(self.present)
-        night = Tonight(network=network, prediction=prediction, flagging=None, flags=None, run_id="", delta=delta)
+        night = Predictions(network=network, prediction=prediction, flagging=None, flags=None, run_id="", delta=delta)
         if network.groups is None:
             return night
         flags = np.zeros(len(network), dtype=bool)
@@ -85,7 +85,7 @@ def history(truth, seed, nights, size, delta):
     town, failed, extensions = Town(truth, np.random.default_rng(seed)), set(), 0
     answers = np.full(len(truth), -1)
     night = town.tonight(answers, delta)
-    audit = answering(gv.start_audit(frozen_of(night), size=size, delta=delta, seed=seed), truth)
+    audit = answering(gv.start_audit(frozen_of(night), size=size, delta=delta, seed=seed, renew_every="never"), truth)
     before = bounds = audit.most()
     answers[audit.asked] = truth.codes[audit.asked]
     for number in range(nights + 1):

@@ -7,8 +7,9 @@ import pandas as pd
 
 import graphval as gv
 from graphval.audits.answers import Answer
-from graphval.audits.audit import Tonight
+from graphval.audits.following import Predictions
 from graphval.audits.frozen import Frozen
+from graphval.base.ids import now
 from graphval.bounds.losses import Flagging, losses_of
 from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import merged, values_of
@@ -61,7 +62,7 @@ def made_up_night(network, predicted, flags=None, positive=0, sure=0.7, accepted
     """A run with these predictions, each as `sure` as the others."""
     own = np.asarray(predicted)[:, None] == np.arange(len(network.classes))
     scores = np.where(own, np.reshape(sure, (-1, 1)), (1 - np.reshape(sure, (-1, 1))) / (own.shape[1] - 1))
-    return Tonight(
+    return Predictions(
         network=network,
         prediction=Prediction(codes=np.asarray(predicted), probabilities=scores, reached=None, converged=True),
         flagging=None if flags is None else Flagging(positive, int((flags & network.working).sum())),
@@ -97,17 +98,18 @@ def tonight_of(run, audit, margin=0):
     network = run.network
     flagging = None if run.positive is None else Flagging(network.classes.index(run.positive), run.settings.get("top"))
     prediction, flags = audit.steady(network, run._prediction, flagging, run._flags, margin)
-    return Tonight(
+    return Predictions(
         network=network, prediction=prediction, flagging=flagging, flags=flags, run_id=run.run_id, delta=audit.delta
     )
 
 
 def answering(audit, truth, keys=None):
-    """`audit`, with the true classes of `keys`, or of all its waiting rows. It skips a sheet's matching."""
-    keys = audit.waiting if keys is None else keys
-    classes = values_of(truth.codes[np.searchsorted(truth.keys, keys)], truth.classes)
-    lines = (Answer(key, answer, "") for key, answer in zip(keys.tolist(), classes, strict=True))
-    return replace(audit.knowing(merged(audit.frozen.classes, truth.classes)), log=(*audit.log, *lines))
+    """`audit`, with the true classes in its waiting rows, or in the last rows of `keys`. No sheet is matched."""
+    rows, at = audit.rows, now()
+    asked = [rows.listed[row] for row in (audit.open_rows if keys is None else [rows.of_node[key][-1] for key in keys])]
+    classes = values_of(truth.codes[np.searchsorted(truth.keys, [key for key, _ in asked])], truth.classes)
+    lines = (Answer(key, answer, at, turn=turn) for (key, turn), answer in zip(asked, classes, strict=True))
+    return audit.with_classes(merged(audit.frozen.classes, truth.classes)).with_answers(lines)
 
 
 def actual(tonight, codes):

@@ -1,6 +1,7 @@
 """Shared fixtures. Tests reach only a Neo4j that they started, never one that the environment names."""
 
 import dataclasses
+import datetime
 import functools
 import gc
 import os
@@ -161,3 +162,20 @@ def cli():
             progress.log.setLevel(level)
 
     return run
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """`clock(days)` moves graphval's clock on."""
+    ahead = [datetime.timedelta()]
+
+    class Later(datetime.datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.datetime.now(tz) + ahead[0]
+
+    def advance(days):
+        ahead[0] += datetime.timedelta(days=days)
+
+    monkeypatch.setattr("graphval.base.ids.datetime", Later)
+    return advance

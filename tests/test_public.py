@@ -9,7 +9,7 @@ import typing
 import pytest
 
 import graphval as gv
-from graphval.base.options import option, taking
+from graphval.base.options import option, with_options
 from graphval.base.public import public
 from graphval.base.spelling import on_command_line, with_keywords
 from graphval.network.task_file import task_from
@@ -57,7 +57,7 @@ def test_a_new_field_reaches_the_signature_and_the_docstring():
         "    most_tries (int, default 3): Stop after this many, or at `max_error`.\n\nReturns:\n    The options."
     )
     assert retry("it", most_tries=2) == {"most_tries": 2}
-    assert "most_tries (int, default 3)" in taking(Options, lambda job, options: options).__doc__
+    assert "most_tries (int, default 3)" in with_options(Options, lambda job, options: options).__doc__
 
 
 def test_feature_and_features_are_the_same_everywhere():

@@ -2,11 +2,15 @@
 // A ceiling is shown only for a complete run with a guarantee, and is rounded up.
 MATCH (run:GraphvalRun)
 WHERE run.node_label IN keys({ {{ label }}: 1 }) AND run.target IN keys({ {{ target }}: 1 })
-WITH run, run.status = 'complete' AND run.guaranteed AS holds
+OPTIONAL MATCH (audit:GraphvalAudit {id: run.rests_on})
+WITH run, coalesce(run.lost_as = 'lapsed' OR datetime(audit.lapses_at) <= datetime(), false) AS lapsed
+WITH run, lapsed, run.status = 'complete' AND run.guaranteed AND NOT lapsed AS holds
 ORDER BY run.started_at DESC LIMIT 30
 RETURN run.id AS run, run.kind AS kind,
   CASE WHEN run.status <> 'complete' THEN 'unfinished'
        WHEN run.kind <> 'validate' THEN 'no bound'
+       WHEN lapsed THEN 'lapsed'
+       WHEN run.lost_as = 'suspended' THEN 'suspended'
        WHEN run.withdrawn IS NOT NULL THEN 'withdrawn'
        WHEN NOT run.guaranteed THEN 'estimate only'
        WHEN run.vacuous THEN 'says nothing'

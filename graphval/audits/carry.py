@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphval.audits.audit import Tonight
+from graphval.audits.following import Predictions
 from graphval.audits.frozen import Frozen
 from graphval.base.arrays import Ints, Mask
 from graphval.bounds import accepting, class_sets
-from graphval.bounds.losses import losses_of
+from graphval.bounds.losses import class_codes, losses_of
 from graphval.bounds.statements import Statement
 from graphval.bounds.strata import Sample
 from graphval.network.classes import recode
@@ -17,7 +17,7 @@ from graphval.network.classes import recode
 class Carry:
     """An audit's frozen predictions beside tonight's. `frozen` knows every class of tonight's network."""
 
-    def __init__(self, frozen: Frozen, sample: Sample, answered: Ints, tonight: Tonight) -> None:
+    def __init__(self, frozen: Frozen, sample: Sample, answered: Ints, tonight: Predictions) -> None:
         network = tonight.network
         self.frozen, self.sample, self.answered, self.tonight = frozen, sample, answered, tonight
         self.where = network._positions(frozen.keys)
@@ -35,10 +35,10 @@ class Carry:
         code = None if positive is None else self.frozen.classes.index(positive)
         before, bounds = self.frozen.losses(positive), {each.name: each for each in audited}
         statements, counts = [], {}
-        for name, loss in losses_of(
-            network.working, self.predicted, self.tonight.flags, code, None, network.groups
-        ).items():
-            if name not in bounds:  # a group that is new, so that all its nodes count
+        each_class = class_codes(network.classes, self.frozen.classes) if self.tonight.per_class else None
+        losses = losses_of(network.working, self.predicted, self.tonight.flags, code, None, network.groups, each_class)
+        for name, loss in losses.items():
+            if name not in bounds:  # a group or class that is new, so that all its nodes count
                 statements.append(loss.statement(name, len(network), 0.0))
                 continue
             changed, new = int(loss.of(self.where).beyond(before[name]).sum()), int((loss.among & self.is_new).sum())

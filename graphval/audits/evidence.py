@@ -1,14 +1,18 @@
 """What an audit's answers show about other things: the guarantee of the run that it froze, and the stored labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 from scipy.special import bdtrc
 
-from graphval.audits.answers import Answer
+from graphval.audits.answers import Answer, Key
 from graphval.audits.audit import Audit
-from graphval.base.errors import InputError
+from graphval.base.arrays import Ints
+from graphval.base.errors import InputError, some
+from graphval.base.ids import now as time_text
 from graphval.network.classes import UNKNOWN, merged, recode, values_of
+from graphval.network.keys import positions_of
 from graphval.network.snapshot import Network
 
 LEVEL = 0.01  # the chance of disproving a true guarantee, or of objecting to labels that are good enough
@@ -25,10 +29,9 @@ class Disproof:
     rested_on: str | None  # an earlier audit, or None for the labels
     fingerprint: str  # of the disproved run's network
 
-    def undoes(self, rests_on: str | None, declared_after: str | None, fingerprint: str) -> bool:
+    def undoes_labels(self, declared_after: str | None, fingerprint: str) -> bool:
         """Labels that were declared afresh are spared, unless they are the very ones that were disproved."""
-        afresh = rests_on is None and declared_after == self.audit_id and fingerprint != self.fingerprint
-        return rests_on == self.rested_on and not afresh
+        return self.rested_on is None and (declared_after != self.audit_id or fingerprint == self.fingerprint)
 
 
 def disproof(audit: Audit) -> Disproof | None:
@@ -54,34 +57,51 @@ def disproof(audit: Audit) -> Disproof | None:
 
 @dataclass(frozen=True)
 class Conflict:
-    contradicted: int  # answers that a stored label disagrees with
+    contradicted: list[Key]  # the nodes whose stored label disagrees with their answer
     objection: str | None  # if that is too much for the audit's bound to be believed
 
 
-def conflict(audit: Audit, network: Network) -> Conflict:
+def conflict(audit: Audit, network: Network, now: datetime) -> Conflict:
     """Either side may be the wrong one, so a conflict suspends the guarantee and disproves nothing."""
     if audit.frozen.classes and type(audit.frozen.classes[0]) is not type(network.classes[0]):
         raise InputError(f"The classes have changed type since audit {audit.audit_id}. Start a new audit.")
-    audit = audit.knowing(classes := merged(audit.frozen.classes, network.classes))
-    stored, answered = recode(network.codes, network.classes, classes), audit.answered(network.keys, classes)
+    meant = [audit.frozen.meaning(value) for value in network.classes]
+    audit = audit.with_classes(classes := merged(audit.frozen.classes, (each for each in meant if each is not None)))
+    stored, answered = recode(network.codes, meant, classes), audit.answered(network.keys, classes)  # type: ignore[arg-type]
+    if not audit.bounds_its_first_run:
+        answered[positions_of(network.keys, audit.sampled().keys) < 0] = UNKNOWN
     both = (stored != UNKNOWN) & (answered != UNKNOWN)
     differing = np.flatnonzero(both & (stored != answered))
-    most, count = {each.name: each.value for each in audit.most()}, len(differing)
+    keys, excused = network.keys[differing].tolist(), audit.possible_changes(network.keys[differing], now)
+    too_many = (
+        f"Stored labels contradict {len(keys):,} of the {both.sum():,} answers of audit {audit.audit_id} that they "
+        f"can be compared with, such as {some(keys, 3)}."
+    )
+    if audit.bounds_its_first_run:
+        most = {each.name: each.value + excused for each in audit.most()}
+        if shown := _shown_by_labels(audit, network, stored, most):
+            return Conflict(keys, shown)
+        labels = dict(zip(keys, values_of(stored[differing], classes), strict=True))
+        lines = [Answer(key, labels[key], time_text(now)) for key in keys[excused:]]
+        if lines and _beyond(audit.with_answers(lines), most):
+            return Conflict(keys, too_many)
+    unlikely = len(keys) > excused and bdtrc(len(keys) - excused - 1, int(both.sum()), TOLERATED) < LEVEL
+    return Conflict(keys, too_many if unlikely else None)
 
-    where = network._positions(audit.frozen.keys)
-    truth = audit.answered(audit.frozen.keys, classes)
-    truth = np.where((where >= 0) & (stored[where] != UNKNOWN), stored[where], truth)
-    for name, loss in audit.frozen.losses(audit.positive).items():
+
+def _shown_by_labels(audit: Audit, network: Network, stored: Ints, most: dict[str, int]) -> str | None:
+    """Whether labels and answers together show more losses among the frozen predictions than were allowed."""
+    frozen, where = audit.frozen, network._positions(audit.frozen.keys)
+    truth = np.where(
+        (where >= 0) & (stored[where] != UNKNOWN), stored[where], audit.answered(frozen.keys, frozen.classes)
+    )
+    for name, loss in frozen.losses(audit.positive).items():
         if name in _COUNTED and (known := int(loss.known(truth).sum())) > most.get(name, len(truth)):
-            objection = f"By the stored labels, {known:,} {_COUNTED[name]} have come to light, and audit "
-            return Conflict(count, f"{objection}{audit.audit_id} allowed {most[name]:,}.")
-    if count:
-        labels = zip(network.keys[differing].tolist(), values_of(stored[differing], classes), strict=True)
-        believing = replace(audit, log=(*audit.log, *(Answer(key, label, "") for key, label in labels)))
-        if bdtrc(count - 1, int(both.sum()), TOLERATED) < LEVEL or _beyond(believing, most):
-            objection = f"Stored labels contradict {count:,} of the {both.sum():,} answers of audit {audit.audit_id}"
-            return Conflict(count, f"{objection} that they can be compared with.")
-    return Conflict(count, None)
+            return (
+                f"By the stored labels, {known:,} {_COUNTED[name]} have come to light, and audit {audit.audit_id} "
+                f"allowed {most[name]:,}."
+            )
+    return None
 
 
 def biased_labels(audit: Audit, network: Network) -> int:

@@ -2,26 +2,32 @@
 
 import secrets
 from bisect import bisect_left
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from graphval.audits.answers import Given
-from graphval.audits.audit import Audit, Followed, Tonight
+from graphval.audits.answers import Answer
+from graphval.audits.audit import Audit
 from graphval.audits.carry import Carry
+from graphval.audits.following import Followed, Predictions, Sampled
 from graphval.audits.frozen import Frozen
+from graphval.audits.matching import Given
 from graphval.audits.options import Drawing
+from graphval.audits.rows import Rows
 from graphval.audits.steady import Before
-from graphval.base.arrays import Array, Floats, Ints, Mask
+from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id, now
+from graphval.base.notices import Notice
 from graphval.base.randomness import stream
 from graphval.bounds import accepting, class_sets
-from graphval.bounds.statements import Statement, divide, figures
+from graphval.bounds.statements import GROUP, Statement, divide, figures
 from graphval.bounds.strata import Pooling, Sample, allocate, draw_from_strata, plan_for
 from graphval.network.classes import Class, as_text, find_class, merged, recode
 from graphval.network.keys import positions_of
@@ -37,22 +43,23 @@ class FixedAudit(Audit):
     closed: bool = False
     about: Class | None = None  # the class that it was closed with, if that is not the one named at the draw
     edition: int = 2  # one drawn under format 1 has spent its delta on that format's statements, and keeps them
+    late_groups: bool = False  # whether the groups were read after the draw, when some nodes may have gone
 
     @property
     def status(self) -> str:
         return "closed" if self.closed else "open"
 
-    @property
-    def asked(self) -> Array:
-        return self.frozen.keys[self.drawn]
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows.first(self.frozen.keys[self.drawn])
 
     @property
     def sheet(self) -> "pd.DataFrame":
-        """All the keys to label, in random order, with an empty `answer`. It does not show the predictions."""
-        return pd.DataFrame({"key": self.asked, "answer": ""})
+        """All the rows, in random order, with an empty `answer`. It does not show the predictions."""
+        return self.sheet_of(np.arange(len(self.drawn))).drop(columns="row_id")  # each node has one row
 
-    def answer(self, answers: Given, **how: Any) -> Self:
-        return replace(super().answer(answers, **how), closed=True)
+    def with_answers(self, lines: Iterable[Answer]) -> Self:
+        return replace(super().with_answers(lines), closed=True)
 
     def close(
         self, answers: Given, *, positive: Class | None = None, classes: Any = (), encoding: str | None = None
@@ -67,7 +74,7 @@ class FixedAudit(Audit):
     def joined(self, stored: Self) -> Self:
         return replace(super().joined(stored), closed=self.closed or stored.closed)
 
-    def delta_for(self, asked: float) -> float:
+    def delta_for(self, asked: float, now: datetime) -> float:
         return asked / self.spread_over
 
     def to_dict(self) -> dict[str, Any]:
@@ -83,7 +90,7 @@ class FixedAudit(Audit):
         wrong = sample.drawn & errors.possible(self._truth())
         statements = self.statements(self.delta, positive)
         return facts | {
-            **figures(statements, self.delta),
+            **figures(statements, self.delta, self.frozen.classes),
             **({} if positive is None else {"flagged": statements[1].of}),
             "errors": int(errors.known(self._truth()).sum()),
             "guaranteed": True,
@@ -97,6 +104,11 @@ class FixedAudit(Audit):
         return np.divide(
             sample.counts(sample.drawn)[strata], sample.counts(sample.drawn | sample.rest)[strata], dtype=float
         )
+
+    def sampled(self) -> Sampled:
+        frozen, drawn = self.frozen, self.drawn
+        scores = None if frozen.probability is None else frozen.probability[drawn]
+        return Sampled(frozen.keys[drawn], 1 / self.chances(), frozen.predicted[drawn], scores)
 
     def most(self) -> list[Statement]:
         return self.statements(self.delta, self.positive)
@@ -119,8 +131,13 @@ class FixedAudit(Audit):
         losses.pop(accepting.NAME, None)
         shares, most = self._shares(delta, positive), {}
         for name, loss in losses.items():
-            if shares[name]:
-                marked = loss.possible(truth) & sample.drawn
+            marked = loss.possible(truth) & sample.drawn
+            if self.late_groups and name.startswith(GROUP):
+                # A node may be gone because it was found wrong, so it counts as an error of every group.
+                assert self.frozen.groups is not None
+                gone = (self.frozen.groups.values < 0) & losses["max_errors"].possible(truth)
+                most[name] = int(marked.sum()) + sample.most_marked(marked | gone, shares[name])
+            elif shares[name]:
                 most[name] = int(marked.sum()) + sample.most_marked(marked, shares[name], loss.among)
         most.setdefault("max_errors", sum(most.get(name, 0) for name in _PER_CLASS))
         return [loss.statement(name, most[name], shares[name]) for name, loss in losses.items()]
@@ -141,9 +158,8 @@ class FixedAudit(Audit):
         codes = np.append(recode(frozen.predicted, frozen.classes, network.classes), -1)[where]
         return Before(codes, None if frozen.top is None else np.append(frozen.top, False)[where], frozen.positive)
 
-    def follow(self, tonight: Tonight) -> Followed:
-        network = tonight.network
-        positive = network.classes[tonight.flagging.code] if tonight.flagging else None
+    def follow(self, tonight: Predictions) -> Followed[Self]:
+        network, positive = tonight.network, tonight.positive
         wider, late = self._widened(tonight)
         audited, facts = wider.statements(tonight.delta, positive), self.to_dict()
         carried = Carry(wider.frozen, wider._sample(), wider._truth(), tonight)
@@ -162,24 +178,42 @@ class FixedAudit(Audit):
             | {f"audited_{name}": value for name, value in then.items() if not isinstance(value, list)}
             | counts,
             estimated_error_rate=facts["estimated_error_rate"] if unmoved else None,
-            warnings=self._singly(positive) + late,
+            estimates=wider._estimates(),
+            warnings=[*self._singly(positive), *late],
             accepted=acceptance.accepted if acceptance else None,
             sets=sets[0] if sets else None,
         )
 
-    def _widened(self, tonight: Tonight) -> tuple[Self, list[str]]:
+    def _widened(self, tonight: Predictions) -> tuple[Self, list[str]]:
         """With tonight's classes, and with room for what tonight asks and the draw did not. That holds singly."""
         network, late = tonight.network, []
-        frozen = self.frozen.knowing(merged(self.frozen.classes, network.classes))
+        frozen = self.frozen.with_classes(merged(self.frozen.classes, network.classes))
         if tonight.accept_at is not None and frozen.accepted is None and frozen.confidence is not None:
             frozen, late = replace(frozen, accepted=np.zeros(len(frozen.keys), dtype=bool)), ["--accept-at"]
         if network.groups is not None and frozen.groups is None:
-            frozen, late = replace(frozen, groups=network.groups.of(network._positions(frozen.keys))), [*late, "--by"]
-        return self if frozen is self.frozen else replace(self, frozen=frozen), [
-            f"The audited run had no {flag}, so this run's figures hold singly: together with each other, but not "
-            "together with those of runs without it."
+            where = network._positions(frozen.keys)
+            groups = replace(network.groups, values=np.where(where >= 0, network.groups.values[where], -1))
+            frozen, late = replace(frozen, groups=groups), [*late, "--by"]
+        if tonight.per_class and frozen.per_class is None:
+            predicted = tuple(frozen.classes[code] for code in np.unique(frozen.predicted[frozen.predicted >= 0]))
+            frozen, late = replace(frozen, per_class=predicted), [*late, "--per-class"]
+        return self if frozen is self.frozen else replace(self, frozen=frozen, late_groups="--by" in late), [
+            Notice(
+                "holds_singly",
+                f"The audited run had no {flag}, so this run's figures hold singly: together with each other, but not "
+                "together with those of runs without it.",
+            )
             for flag in late
         ]
+
+    def _estimates(self) -> dict[str, float]:
+        """The likely errors of each group among the frozen predictions, which no answer can have trained."""
+        truth, weights = self._truth()[self.drawn], 1 / self.chances()
+        return {
+            name: float(np.average(asked.known(truth)[seen], weights=weights[seen]) * loss.among.sum())
+            for name, loss in self.frozen.losses(None).items()
+            if name.startswith(GROUP) and (seen := (asked := loss.of(self.drawn)).among & (truth >= 0)).any()
+        }
 
     def _shares(self, delta: float, positive: Class | None) -> dict[str, float]:
         """The classes that were not named at the draw divide one class's shares among them."""
@@ -193,10 +227,11 @@ class FixedAudit(Audit):
         if positive is None or positive == self.positive:
             return []
         drawn_for = "no class" if self.positive is None else f"`{as_text(self.positive)}`"
-        return [
+        text = (
             f"The audit was drawn for {drawn_for}, so the figures for `{as_text(positive)}` hold singly: together with "
             "those for any other class asked about later, but not together with the figures that it was drawn for."
-        ]
+        )
+        return [Notice("holds_singly", text)]
 
     def _sample(self) -> Sample:
         drawn: Mask = np.zeros(len(self.frozen.keys), dtype=bool)

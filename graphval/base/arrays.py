@@ -1,6 +1,7 @@
 """Names for the arrays that the numerical code passes around."""
 
-from typing import Any, TypeAlias, TypeVar
+from dataclasses import fields
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,3 +19,12 @@ def frozen(array: A) -> A:
     """`array`, made read-only."""
     array.setflags(write=False)
     return array
+
+
+class Columns:
+    """For a dataclass whose fields are all arrays with the same rows."""
+
+    def then(self, later: Self) -> Self:
+        """These rows, and then those of `later`."""
+        names = (each.name for each in fields(self))  # type: ignore[arg-type]
+        return type(self)(**{name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in names})

@@ -4,6 +4,8 @@ import re
 import secrets
 from datetime import UTC, datetime
 
+_SECONDS_A_DAY = 86_400
+
 
 def new_id() -> str:
     """Unique, safe as a file name, and ordered by time to the second."""
@@ -24,3 +26,13 @@ def moment(given: datetime | None = None) -> datetime:
 def now(given: datetime | None = None) -> str:
     """The same as text, as it is stored. Such texts sort by time."""
     return moment(given).isoformat(timespec="milliseconds")
+
+
+def day_of(time: datetime | str) -> float:
+    """A time as days since 1970, for arithmetic."""
+    return moment(datetime.fromisoformat(time) if isinstance(time, str) else time).timestamp() / _SECONDS_A_DAY
+
+
+def time_of(day: float) -> str:
+    """The inverse of `day_of`, as text."""
+    return now(datetime.fromtimestamp(round(day * _SECONDS_A_DAY, 3), UTC))

@@ -105,7 +105,7 @@ def recordable(settings: Mapping[str, Any]) -> dict[str, Any]:
     return recorded
 
 
-def taking(kind: Callable[P, S], function: Callable[[T, S], R]) -> Callable[Concatenate[T, P], R]:
+def with_options(kind: Callable[P, S], function: Callable[[T, S], R]) -> Callable[Concatenate[T, P], R]:
     """`function` made public, with the fields of `kind` as arguments in place of its second."""
     signature = inspect.signature(function)
     first = next(iter(signature.parameters.values()))

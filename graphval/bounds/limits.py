@@ -32,11 +32,11 @@ class Limits(Checked):
                 raise InputError(f"--{name.replace('_', '-')} is about one class. Name that class with --positive.")
 
     def judge(self, figures: Mapping[str, Any], guaranteed: bool) -> list[dict[str, Any]]:
-        """Each limit that is set, beside its figure. An estimate meets no limit."""
+        """Each limit that is set, beside its figure. Neither an estimate nor a missing figure meets a limit."""
         rows = []
         for name, limit in self.record().items():
             if name in LIMITED:
-                value = figures[LIMITED[name]]
-                within = value <= limit if name.startswith("max") else value >= limit
+                value = figures.get(LIMITED[name])
+                within = value is not None and (value <= limit if name.startswith("max") else value >= limit)
                 rows.append({"name": name, "limit": limit, "value": value, "met": bool(guaranteed and within)})
         return rows

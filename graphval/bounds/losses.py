@@ -1,13 +1,15 @@
 """What a bound counts: errors and, for one class of interest, false alarms and misses."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from graphval.base.arrays import Ints, Mask
-from graphval.bounds.statements import GROUP, Statement
+from graphval.bounds.statements import CLASS_ALARMS, CLASS_MISSES, GROUP, Statement
 from graphval.classifiers.protocol import Prediction
 from graphval.network.attributes import Attribute
+from graphval.network.classes import Classes, as_text
 from graphval.network.snapshot import View
 
 
@@ -67,6 +69,7 @@ def losses_of(
     positive: int | None,
     accepted: Mask | None = None,
     groups: Attribute | None = None,
+    per_class: Mapping[str, int] | None = None,
 ) -> dict[str, Loss]:
     """What is counted among some nodes, by the name that its bound has in results."""
     losses = {"max_errors": Loss(among, predicted)}
@@ -76,6 +79,14 @@ def losses_of(
     if accepted is not None:
         losses["max_accepted_errors"] = Loss(among & accepted, predicted)
     if groups is not None:
-        for code in np.unique(groups.values[among]):
+        for code in np.unique(groups.values[among & (groups.values >= 0)]):
             losses[GROUP + groups.names[code]] = Loss(among & (groups.values == code), predicted)
+    for name, code in (per_class or {}).items():
+        losses[CLASS_ALARMS + name] = Loss(among & (predicted == code), code)
+        losses[CLASS_MISSES + name] = Loss(among & (predicted != code), code, if_equal=True)
     return losses
+
+
+def class_codes(wanted: Classes, classes: Classes) -> dict[str, int]:
+    """For `per_class`: the position in `classes` of each wanted class, by its name."""
+    return {as_text(value): classes.index(value) for value in wanted}

@@ -54,6 +54,8 @@ def claim(facts: Facts) -> str:
 
 def _no_guarantee(facts: Facts) -> str:
     lead = "No guarantee" if facts.get("positive") is None else f"No guarantee about {class_name(facts['positive'])}"
+    if facts.get("status") in ("standing", "closed"):
+        return f"{lead}: the audit's bound on these {facts['working']:,} predictions no longer stands."
     if facts.get("withdrawn"):
         return f"{lead}. Withdrawn: the bound once given for these {facts['working']:,} predictions no longer stands."
     if facts["max_errors"] == facts["working"]:
@@ -87,3 +89,12 @@ def audit_of(facts: Facts) -> str | None:
     """The audit that a run's bound rests on."""
     audit: str | None = facts.get("detail", {}).get("audit_id")
     return audit
+
+
+def withdrawn(facts: Facts, reason: str) -> dict[str, Any]:
+    """The keys of a result that change when it loses its guarantee."""
+    limits = [limit | {"met": False} for limit in facts["limits"]]
+    lost: dict[str, Any] = {"guaranteed": False, "basis": None, "withdrawn": reason, "objection": reason}
+    lost |= {"accepted": 0, "max_accepted_errors": 0} if facts.get("accepted") else {}
+    lost |= {"limits_as_of": None} if facts.get("limits_as_of") else {}
+    return lost | {"limits": limits, "limits_met": not limits}

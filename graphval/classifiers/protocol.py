@@ -1,7 +1,7 @@
 """The two steps that every classifier follows, and the one way that their output becomes predictions."""
 
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -42,10 +42,12 @@ class Classifier(Protocol):
 class Prediction:
     """An inference that has been checked, decided, and put in terms of one class list."""
 
-    codes: Ints
+    codes: Ints  # -1 where another tool gave no prediction
     probabilities: Floats
     reached: Mask
     converged: bool
+    # How much of `probabilities` the source stated. The rest is filled in, to plan samples by, and is never shown.
+    stated: Literal["all", "confidence", "classes"] = "all"
 
     @property
     def confidence(self) -> Floats:

@@ -1,4 +1,4 @@
-"""`graphval audit start|draw|sheet|answer|close|extend|list`."""
+"""`graphval audit start|draw|sheet|answer|close|extend|renew|list`."""
 
 from functools import partial
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from graphval.audits.options import Drawing
+from graphval.base.errors import InputError
 from graphval.bounds.limits import Limits
 from graphval.cli.audit_start import start
 from graphval.cli.command import command
@@ -18,7 +19,7 @@ app = typer.Typer(help="Bound the errors by having people check a random sample.
 app.command()(start)
 
 AuditId = Annotated[str, typer.Argument(help="The audit's id, or `latest`.")]
-Sheet = Annotated[Path, typer.Option(metavar="SHEET", help="Where to save the CSV to fill in.")]
+Sheet = Annotated[Path, typer.Option(metavar="SHEET", help="Where to save the sheet to fill in: .csv or .xlsx.")]
 
 
 @app.command()
@@ -34,23 +35,40 @@ def draw(
     """Draw a fixed audit: one sample of one run's predictions, for people to check."""
     from graphval.audits.fixed import draw_from
     from graphval.report.audits import show_drawn
-    from graphval.workflows.auditing import begin
+    from graphval.workflows.auditing import begin, stored_predictions
+    from graphval.workflows.drawing import freeze
+    from graphval.workflows.history import History
+    from graphval.workflows.sheets import require_new_sheet
 
-    where = task.task() if task.given else None
+    if run is None and "predictions" not in task.naming():
+        raise InputError("Give either --run, or --predictions with the task options.")
+    require_new_sheet(out)
     with connection.open() as db:
-        facts = begin(db, partial(draw_from, drawing=drawing), run, None if run else task.predictions, where, out)
+        if run is None:
+            frozen = stored_predictions(db, task.task())
+        else:
+            frozen = freeze(History(db).predicting_run(run, task.naming())["id"])
+        facts = begin(db, partial(draw_from, drawing=drawing), frozen, task.shown(), out)
     emit(facts, as_json, partial(show_drawn, sheet=out))
 
 
 @app.command()
 @command
-def sheet(audit: AuditId, connection: ConnectionOptions, out: Sheet, as_json: AsJson = False) -> None:
+def sheet(
+    audit: AuditId,
+    connection: ConnectionOptions,
+    out: Sheet,
+    show: Annotated[
+        list[str] | None, typer.Option(metavar="PROPERTY", help="A property that reviewers need to see. Repeatable.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Save the rows that are still unanswered."""
     from graphval.report.audits import show_drawn
     from graphval.workflows.auditing import save_sheet
 
     with connection.open() as db:
-        emit(save_sheet(db, audit, out), as_json, partial(show_drawn, sheet=out))
+        emit(save_sheet(db, audit, out, show or ()), as_json, partial(show_drawn, sheet=out))
 
 
 @app.command("close", help="The same as `answer`.")
@@ -68,6 +86,9 @@ def answer(
     classes: Annotated[
         list[str] | None, typer.Option("--class", help="Accept an answer that is a new class. Repeatable.")
     ] = None,
+    changed: Annotated[
+        bool, typer.Option("--changed", help="These nodes' classes have changed. The old answers were right.")
+    ] = False,
     encoding: Annotated[str | None, typer.Option(help="The sheet's encoding, if it is not UTF-8.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -77,7 +98,15 @@ def answer(
 
     with connection.open() as db:
         facts = auditing.answer(
-            db, audit, answers, answers_property, limits, positive=positive, classes=classes, encoding=encoding
+            db,
+            audit,
+            answers,
+            answers_property,
+            limits,
+            positive=positive,
+            classes=classes,
+            encoding=encoding,
+            changed=changed,
         )
     emit(facts, as_json, show_audit)
     raise typer.Exit(4 if not facts["guaranteed"] else 0 if all(limit["met"] for limit in facts["limits"]) else 3)
@@ -100,13 +129,23 @@ def extend(
         emit(auditing.extend(db, audit, size, out), as_json, partial(show_drawn, sheet=out))
 
 
+@app.command()
+@command
+def renew(audit: AuditId, connection: ConnectionOptions, as_json: AsJson = False) -> None:
+    """Have a standing audit ask afresh over the next four weeks, and from then on renew itself."""
+    from graphval.report.audits import show_renewed
+    from graphval.workflows import auditing
+
+    with connection.open() as db:
+        emit(auditing.renew(db, audit), as_json, show_renewed)
+
+
 @app.command("list")
 @command
 def list_audits(task: TaskOptions, connection: ConnectionOptions, as_json: AsJson = False) -> None:
-    """The stored audits, newest first. --node-label, --target or --config narrows them."""
+    """The stored audits, newest first. The task's options narrow them."""
     from graphval.report.audits import show_audits
-    from graphval.workflows import auditing
+    from graphval.workflows.history import History
 
-    named = task.task() if task.config else task
     with connection.open() as db:
-        emit({"audits": auditing.list_audits(db, named.node_label, named.target)}, as_json, show_audits)
+        emit({"audits": History(db).audits(**task.naming())}, as_json, show_audits)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from graphval.base.errors import InputError
 from graphval.cli import options as shared
 from graphval.cli.options import in_panel
 from graphval.cli.output import check_outputs, deliver_scores
@@ -16,13 +17,21 @@ def compare(
     task: TaskOptions,
     connection: shared.ConnectionOptions,
     model: Tuning,
-    against: Annotated[str, in_panel("Classifier", "The other classifier. The options above do not apply to it.")],
+    against: Annotated[
+        str | None, in_panel("Classifier", "The other classifier, without the options above. Default: --predictions.")
+    ] = None,
     against_parameter: Annotated[
         list[str] | None,
         in_panel("Classifier", "A parameter of the other classifier. Repeatable.", metavar="NAME=VALUE"),
     ] = None,
     classifier: shared.ClassifierName = "auto",
     positive: shared.Positive = None,
+    on_answers: Annotated[
+        bool, typer.Option("--on-answers", help="Score on the answers of the task's audit, not on the labels.")
+    ] = False,
+    positives_only: Annotated[
+        bool, typer.Option("--positives-only", help="Only --positive was recorded. It implies --on-answers.")
+    ] = False,
     metric: Annotated[str, typer.Option(help="accuracy, auc, average_precision, macro_f1 or log_loss.")] = "accuracy",
     share: Annotated[float, typer.Option(help="The share of the labelled nodes that each fold is shown.")] = 0.5,
     folds: Annotated[int, typer.Option(help="How many disjoint test folds.")] = 10,
@@ -33,7 +42,7 @@ def compare(
     write: shared.Write = False,
     as_json: shared.AsJson = False,
 ) -> None:
-    """Say whether one classifier is really better than another, by network cross-validation."""
+    """Say whether one classifier is really better than another, on the labels or on an audit's answers."""
     from graphval.evaluation.compare import compare as run
     from graphval.report.evaluation import print_comparison
 
@@ -41,6 +50,9 @@ def compare(
     against_parameters = pairs("--against-parameter", against_parameter)
     check_outputs(out)
     with connection.connect() as db:
+        audit = db.closed_audit(where) if on_answers or positives_only else None
+        if on_answers and audit is None:
+            raise InputError("--on-answers needs an answered audit of this task. `graphval audit start` makes one.")
         result = run(
             db.snapshot(where),
             classifier,
@@ -51,6 +63,8 @@ def compare(
             folds=folds,
             level=level,
             positive=positive,
+            audit=audit,
+            positives_only=positives_only,
             seed=seed,
             scheduler=scheduler,
             **options,

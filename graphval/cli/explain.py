@@ -25,9 +25,8 @@ def explain(
     from graphval.report.explanation import show_explanation
     from graphval.workflows import explaining
 
-    where = None if run and not task.given else task.task()
-    with connection.connect() as db:
-        found = explaining.explain(
-            explaining.stored_run(db._connection, where, run), node, db=db, browser_url=browser_url
-        )
+    if not run:
+        task.task()  # which says what is missing
+    with connection.open() as db:
+        found = explaining.explain_stored(db, node, run, task.naming(), browser_url)
     emit(found.to_dict(), as_json, show_explanation)

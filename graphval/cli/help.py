@@ -16,8 +16,9 @@ _USUAL = (*_COMMON, "key", "feature", "relationship", "predictions", "max_error"
 _NAMING = "node_label target predictions"
 _LINKS = "relationship direction weight via path link_query"
 _TASK_OPTIONS_USED = {
-    "runs list": _NAMING,
-    "audit list": _NAMING,
+    "runs list": f"{_NAMING} scope",
+    "audit list": f"{_NAMING} scope",
+    "audit start": f"{_NAMING} scope show",
     "runs clear": f"{_NAMING} scope",
     "explain": f"{_NAMING} scope",
     "browse": f"{_NAMING} {_LINKS} key classes class_label cohort",

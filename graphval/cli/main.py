@@ -11,7 +11,9 @@ from graphval.cli.command import command
 from graphval.cli.help import Commands
 
 # Each is the function of that name in the module of that name.
-_COMMANDS = "demo load generate inspect features validate classify explain next evaluate compare report browse job"
+_COMMANDS = (
+    "demo load generate inspect features validate classify explain next doubts evaluate compare report browse job"
+)
 
 app = typer.Typer(
     cls=Commands,

@@ -23,13 +23,12 @@ def list_runs(
     limit: Annotated[int, typer.Option(min=1, help="Show this many of the newest.")] = 20,
     as_json: AsJson = False,
 ) -> None:
-    """The stored runs, newest first. --node-label, --target or --config narrows them."""
+    """The stored runs, newest first. The task's options narrow them."""
     from graphval.report.history import show_runs
     from graphval.workflows.history import list_runs
 
-    named = task.task() if task.config else task
     with connection.open() as db:
-        emit(list_runs(db, named.node_label, named.target, limit), as_json, show_runs)
+        emit(list_runs(db, limit, **task.naming()), as_json, show_runs)
 
 
 @app.command()
@@ -78,10 +77,12 @@ def clear(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove everything that graphval wrote for a task. People's answers are first saved as files."""
+    """Remove all that graphval wrote for a task, or for one --scope. People's answers are first saved as files."""
     from graphval.report.history import show_cleared
 
     where = task.task()
     with connection.connect() as db:
-        cleared = db.clear(node_label=where.node_label, target=where.target, answers_to=answers_to)
+        cleared = db.clear(
+            node_label=where.node_label, target=where.identity.target, scope=where.scope, answers_to=answers_to
+        )
     emit({name: value for name, value in vars(cleared).items() if value != ()}, as_json, show_cleared)

@@ -24,6 +24,14 @@ class TaskOptions(_TaskFields):  # type: ignore[misc]
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value not in (None, [])}
 
+    def naming(self) -> dict[str, str]:
+        """Those of the options that tell one stored task from another. Any of them may be left out."""
+        options = vars(self.task()) if self.config else self.given
+        return {name: options[name] for name in ("node_label", "target", "predictions", "scope") if options.get(name)}
+
+    def shown(self) -> tuple[str, ...]:
+        return tuple(self.task().show if self.config else self.show or ())
+
     def task(self) -> Task:
         from graphval.network.task_file import read_toml, task_from
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from graphval.base.notebook import card
 from graphval.evaluation.metrics import TITLES
 from graphval.evaluation.result import records
 from graphval.network.snapshot import Network
@@ -65,12 +66,17 @@ class Comparison:
             f"(difference {low:+.4f} to {high:+.4f} at {100 * (1 - self.level):g}% confidence, p = {self.p_value:.2g})"
         )
         labelled = f"with {100 * self.share:g}% labelled"
+        if "audit" in self.settings:
+            labelled = f"on the {self.trials.tested.sum():,} answers of audit {self.settings['audit']}"
         if self.significant:
             return f"{names[0]} is better than {names[1]} {labelled}: {size}."
         return f"No difference is shown between {names[0]} and {names[1]} {labelled}: {size}, which could be chance."
 
     def __repr__(self) -> str:
         return f"<Comparison: {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return card(self.verdict, tables={"Trials": self.trials})
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in _KEYS}

@@ -17,7 +17,7 @@ from graphval.classifiers.prior import Prior
 from graphval.classifiers.protocol import Classifier, name_of
 from graphval.classifiers.registry import ClassifierOptions, require_classes, resolve, without_inference
 from graphval.evaluation import arguments, between, own_split, temporal, within
-from graphval.evaluation.result import Evaluation, tabulate
+from graphval.evaluation.result import Evaluation, side_by_side, tabulate
 from graphval.evaluation.runner import BASELINE, WITHOUT_INFERENCE, Experiment, run_trials
 from graphval.evaluation.trial import Plan, Trial, evenness
 from graphval.network.classes import Class
@@ -51,7 +51,14 @@ def evaluate(
     `protocol` is one name or several: by default `balanced`, or `between` with `train_on`, or `split` with `split`.
     `use_shown` says what the test network's shown classes are for under `between`: inference, training, or validation
     to choose among `classifier` and `candidates`. `options` apply to `classifier` alone.
+
+    Given a list of classifiers, it scores each on the same trials, and the tables get a column `classifier`.
     """
+    if isinstance(classifier, list | tuple):
+        same: Any = {"protocol": protocol, "shares": shares, "trials": trials, "positive": positive, "period": period}
+        same |= {"train_on": train_on, "use_shown": use_shown, "candidates": candidates, "split": split, "seed": seed}
+        same |= {"scheduler": scheduler, "workers": workers, **options}
+        return side_by_side([evaluate(network, each, **same) for each in classifier])
     arguments.require_scorable(network)
     seed = require_count("--seed", seed, 0)
     candidates = [candidates] if isinstance(candidates, str) else candidates
@@ -103,6 +110,7 @@ def evaluate(
     if train_on is not None:
         others = [name_of(candidate) for candidate in choices[1:]]
         settings |= {"train_on": train_on.fingerprint, "use_shown": use_shown, "candidates": others}
+    tested: list[Any] = [row.pop("tested_nodes") for row in rows]
     table, summary, undefined = tabulate(rows)
     return Evaluation(
         run_id=new_id(),
@@ -113,6 +121,8 @@ def evaluate(
         trials=table,
         summary=summary,
         undefined=undefined,
+        _tested=tested,
+        _scored=whole,
     )
 
 

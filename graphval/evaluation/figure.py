@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # Colours that colour-blind readers can tell apart, each with its own line and marker for print.
 _STYLES = {"": ("#0072B2", "-", "o"), WITHOUT_INFERENCE: ("#E69F00", "--", "s"), BASELINE: ("#777777", ":", ".")}
+_RIVALS = [("#0072B2", "-", "o"), ("#E69F00", "--", "s"), ("#009E73", "-.", "^"), ("#CC79A7", "-", "D")]
 _WARNING = "#B2182B"
 
 
@@ -31,21 +33,21 @@ def check_figure(path: Path, metric: str) -> None:
         raise _unwritable(path, error) from error
 
 
-def save_figure(summary: "pd.DataFrame", name: str, path: Path, metric: str) -> None:
+def save_figure(drawing: "Figure", path: Path, metric: str) -> None:
     check_figure(path, metric)
     try:
-        figure(summary, name, metric).savefig(path, dpi=130)
+        drawing.savefig(path, dpi=130)
     except OSError as error:
         raise _unwritable(path, error) from error
 
 
 def figure(summary: "pd.DataFrame", name: str, metric: str) -> "Figure":
-    from matplotlib.figure import Figure
+    from graphval.evaluation.shown_figure import ShownFigure
 
     sweeps = list(summary.groupby("protocol", sort=False))
     columns = len(sweeps) if len(sweeps) < 4 else math.ceil(math.sqrt(len(sweeps)))
     rows = math.ceil(len(sweeps) / columns)
-    drawing = Figure(figsize=(max(6.8, 4.2 * columns), 3.0 * rows + 1.0), layout="constrained")
+    drawing = ShownFigure(figsize=(max(6.8, 4.2 * columns), 3.0 * rows + 1.0), layout="constrained")
     panels = list(drawing.subplots(rows, columns, sharey=True, squeeze=False).flat)
     for panel, (protocol, sweep) in zip(panels, sweeps, strict=False):
         _draw(panel, protocol, sweep, metric)
@@ -54,6 +56,7 @@ def figure(summary: "pd.DataFrame", name: str, metric: str) -> "Figure":
 
     twin = WITHOUT_INFERENCE + metric in summary
     names = ["with collective inference", "without"] if twin else [name]
+    names = list(summary["classifier"].unique()) if "classifier" in summary else names
     lines = panels[0].get_lines()
     legend = drawing.legend(lines, [*names, "most common class"], loc="outside lower center", ncols=3, frameon=False)
     for text in legend.get_texts():
@@ -64,14 +67,18 @@ def figure(summary: "pd.DataFrame", name: str, metric: str) -> "Figure":
 
 
 def _draw(panel: "Axes", protocol: str, sweep: "pd.DataFrame", metric: str) -> None:
-    for prefix, (colour, line, marker) in _STYLES.items():
-        if prefix + metric in sweep:
-            mean, spread = sweep[prefix + metric], sweep[f"{prefix}{metric}_sd"]
-            panel.plot(sweep.share, mean, color=colour, linestyle=line, marker=marker, markersize=4)
-            if len(sweep) > 1:
-                panel.fill_between(sweep.share, mean - spread, mean + spread, color=colour, alpha=0.15, linewidth=0)
-            else:
-                panel.vlines(sweep.share, mean - spread, mean + spread, color=colour)
+    curves = [(sweep, prefix, style) for prefix, style in _STYLES.items() if prefix + metric in sweep]
+    if "classifier" in sweep:
+        parts = [part for _, part in sweep.groupby("classifier", sort=False)]
+        curves = [(part, "", style) for part, style in zip(parts, cycle(_RIVALS))]
+        curves.append((parts[0], BASELINE, _STYLES[BASELINE]))
+    for rows, prefix, (colour, line, marker) in curves:
+        mean, spread = rows[prefix + metric], rows[f"{prefix}{metric}_sd"]
+        panel.plot(rows.share, mean, color=colour, linestyle=line, marker=marker, markersize=4)
+        if len(rows) > 1:
+            panel.fill_between(rows.share, mean - spread, mean + spread, color=colour, alpha=0.15, linewidth=0)
+        else:
+            panel.vlines(rows.share, mean - spread, mean + spread, color=colour)
     if sweep[metric].isna().all():
         panel.text(0.5, 0.5, f"{TITLES[metric]} is undefined", transform=panel.transAxes, ha="center")
     if sweep.leaky.any():

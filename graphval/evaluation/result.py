@@ -1,21 +1,28 @@
 """The result of an evaluation: a row per trial, and a summary per protocol and share."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from graphval.evaluation.figure import save_figure
+from graphval.base.errors import InputError, require_choice
+from graphval.base.notebook import card
+from graphval.evaluation.figure import figure, save_figure
 from graphval.evaluation.metrics import METRICS
-from graphval.evaluation.runner import BASELINE, WITHOUT_INFERENCE
+from graphval.evaluation.runner import BASELINE, WITHOUT_INFERENCE, TestedNodes
 from graphval.evaluation.within import LEAKY
-from graphval.network.classes import Class, Classes
+from graphval.network.classes import Class, Classes, as_text, values_of
 from graphval.network.snapshot import Network
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _EVENNESS = ["least_tested", "most_tested", "unevenness"]
+_NAMING = ("classifier", "protocol", "share")
 _LEAKS = ["tested_and_trained", "hidden_neighbours_trained"]
 
 
@@ -33,6 +40,8 @@ class Evaluation:
     trials: "pd.DataFrame"
     summary: "pd.DataFrame"  # means over the trials, and standard deviations in the columns that end in _sd
     undefined: list[dict[str, Any]]  # metric, reason, and in how many trials
+    _tested: list[TestedNodes]  # for each row of `trials`
+    _scored: Network  # `network`, joined with the one that was trained on if that is another
 
     @property
     def classifier(self) -> str:
@@ -54,6 +63,43 @@ class Evaluation:
         protocols = (name + " (leaky)" * (name in self.leaky_protocols) for name in self.settings["protocol"])
         return f"<Evaluation of {self.classifier} in {len(self.trials):,} trials: {', '.join(protocols)}>"
 
+    def _repr_html_(self) -> str:
+        shown = [name for name in (*_NAMING, "leaky", *METRICS, "baseline_accuracy") if name in self.summary]
+        leaky = self.leaky_protocols and f"Do not rely on these, which leak: {', '.join(self.leaky_protocols)}."
+        return card(
+            f"Scores of {self.classifier}, which are no guarantee.", [leaky or None], {"Means": self.summary[shown]}
+        )
+
+    @cached_property
+    def per_class(self) -> "pd.DataFrame":
+        """Each class's mean `precision` and `recall`, for each row of `summary`."""
+        named = self.summary[[name for name in _NAMING if name in self.summary]]
+        parts = (
+            named.assign(
+                **{"class": value}
+                | {what: self.summary[f"{what}[{as_text(value)}]"] for what in ("precision", "recall")}
+            )
+            for value in self.classes
+        )
+        return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+
+    @cached_property
+    def predictions(self) -> "pd.DataFrame":
+        """A row for each test node of each trial, by key: its `true` class, and what was `predicted` without it."""
+        network, parts = self._scored, []
+        named = self.trials[[name for name in (*_NAMING, "trial") if name in self.trials]].to_dict("records")
+        for names, tested in zip(named, self._tested, strict=True):
+            nodes = np.flatnonzero(np.unpackbits(tested.packed))
+            classes = {"true": network.codes[nodes], "predicted": tested.predicted}
+            columns = names | {name: values_of(codes, network.classes) for name, codes in classes.items()}
+            keys = self.network.keys[nodes - (len(network) - len(self.network))]
+            parts.append(
+                pd.DataFrame(
+                    columns | {"confidence": tested.confidence.astype(float).round(3)}, pd.Index(keys, name="key")
+                )
+            )
+        return pd.concat(parts).infer_objects()
+
     def to_dict(self) -> dict[str, Any]:
         names = ("run_id", "kind", "classifier", "seed", "fingerprint", "settings", "positive", "leaky_protocols")
         return {name: getattr(self, name) for name in names} | {
@@ -63,10 +109,36 @@ class Evaluation:
             "undefined": self.undefined,
         }
 
-    def plot(self, path: str | Path, metric: str = "auc") -> None:
-        """Draw `metric` over the share labelled, a panel per protocol, as PNG, SVG or PDF."""
-        name = "chosen by validation" if "chosen" in self.trials else self.classifier
-        save_figure(self.summary, name, Path(path), metric)
+    def plot(self, path: str | Path | None = None, metric: str = "auc") -> "Figure":
+        """Draw `metric` over the share labelled, a panel per protocol. With `path`, also save it as PNG, SVG or PDF."""
+        require_choice("--metric", metric, METRICS)
+        drawing = figure(self.summary, "chosen by validation" if "chosen" in self.trials else self.classifier, metric)
+        if path is not None:
+            save_figure(drawing, Path(path), metric)
+        return drawing
+
+
+def side_by_side(evaluations: list[Evaluation]) -> Evaluation:
+    """Evaluations of several classifiers on the same trials, as one."""
+    if not evaluations:
+        raise InputError("The list of classifiers is empty. Give at least one.")
+    names = [each.classifier for each in evaluations]
+    names = [f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)]
+
+    def joined(table: str) -> "pd.DataFrame":
+        tables = {name: getattr(each, table) for name, each in zip(names, evaluations, strict=True)}
+        return pd.concat(tables, names=["classifier"]).reset_index("classifier").reset_index(drop=True)
+
+    return replace(
+        evaluations[0],
+        settings=evaluations[0].settings | {"classifier": ", ".join(names)},
+        trials=joined("trials"),
+        summary=joined("summary"),
+        undefined=[
+            row | {"classifier": name} for name, each in zip(names, evaluations, strict=True) for row in each.undefined
+        ],
+        _tested=[tested for each in evaluations for tested in each._tested],
+    )
 
 
 def records(table: "pd.DataFrame") -> list[dict[str, Any]]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphval.base.arrays import Mask
+from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.randomness import stream
 from graphval.classifiers.protocol import Classifier, Model, name_of, predict
 from graphval.evaluation.metrics import Answers, accuracy, all_metrics
@@ -47,6 +47,14 @@ class Experiment:
 
     def _seed(self, trial: Trial) -> int:
         return int(stream(self.seed, "trial", trial.number).integers(2**31))
+
+
+class TestedNodes(NamedTuple):
+    """What one trial predicted for its test nodes, in few bytes."""
+
+    packed: Array  # the test mask, by `np.packbits`
+    predicted: Ints
+    confidence: Floats
 
 
 class Outcome:
@@ -97,7 +105,13 @@ def _row(experiment: Experiment, trial: Trial, outcomes: Mapping[str, Sequence[O
             row["chosen"] = name_of(experiment.classifiers[prefix][best])
         if not prefix:
             row |= {"reached": choices[best].reached(trial.test), "converged": choices[best].converged}
-        values, reasons = all_metrics(choices[best].answers(trial.test), experiment.network.classes)
+        answers = choices[best].answers(trial.test)
+        values, reasons = all_metrics(answers, experiment.network.classes)
+        if not prefix:
+            sure = answers.probabilities[np.arange(len(answers.truth)), answers.predicted]
+            row["tested_nodes"] = TestedNodes(
+                np.packbits(trial.test), answers.predicted.astype(np.int16), sure.astype(np.float16)
+            )
         row |= {prefix + name: value for name, value in values.items()}
         undefined |= {prefix + name: reason for name, reason in reasons.items()}
     return row | {"undefined": undefined}

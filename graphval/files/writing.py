@@ -33,23 +33,23 @@ def unprotect(text: str) -> str:
 def check_writable(path: str | Path) -> None:
     """Refuse now what `write_table` would refuse after the work."""
     _require_table_name(Path(path))
-    with _draft_of(Path(path)):
+    with draft_of(Path(path)):
         require_replaceable(Path(path))
 
 
-def write_table(frame: "pd.DataFrame", path: str | Path, *, protected: bool = True) -> None:
+def write_table(frame: "pd.DataFrame", path: str | Path, *, protected: bool = True, encoding: str = "utf-8") -> None:
     """Write the columns of `frame`, and its index if that has a name, in the format that the suffix gives."""
-    write_tables({Path(path): frame}, protected=protected)
+    write_tables({Path(path): frame}, protected=protected, encoding=encoding)
 
 
-def write_tables(frames: Mapping[Path, "pd.DataFrame"], *, protected: bool = True) -> None:
+def write_tables(frames: Mapping[Path, "pd.DataFrame"], *, protected: bool = True, encoding: str = "utf-8") -> None:
     """Write tables that belong together. If one is refused, none is written."""
     with ExitStack() as drafts:
         for path, frame in frames.items():
             _require_table_name(path)
-            draft = drafts.enter_context(_draft_of(path))
+            draft = drafts.enter_context(draft_of(path))
             with stage(f"Writing {path.name}"):
-                _write_frame(frame.reset_index() if any(frame.index.names) else frame, draft, protected)
+                _write_frame(frame.reset_index() if any(frame.index.names) else frame, draft, protected, encoding)
             _guard(path, draft)
 
 
@@ -60,7 +60,7 @@ def write_text(text: str, path: str | Path) -> None:
         with _explained(path):
             path.write_text(text, encoding="utf-8")
         return
-    with _draft_of(path) as draft:
+    with draft_of(path) as draft:
         draft.write_text(text, encoding="utf-8")
         _guard(path, draft)
 
@@ -74,7 +74,7 @@ def _guard(path: Path, draft: Path) -> None:
             raise
 
 
-def _write_frame(frame: "pd.DataFrame", path: Path, protected: bool) -> None:
+def _write_frame(frame: "pd.DataFrame", path: Path, protected: bool, encoding: str) -> None:
     if format_of(path) == ".parquet":
         pd.DataFrame({name: _of_one_type(frame[name]) for name in frame}).to_parquet(path, index=False)
         return
@@ -88,7 +88,7 @@ def _write_frame(frame: "pd.DataFrame", path: Path, protected: bool) -> None:
             frame[name] = pd.Series([_protected(value) for value in column], frame.index, object)
         frame = frame.rename(columns=_protected)
     separator = "\t" if format_of(path) == ".tsv" else ","
-    frame.to_csv(path, sep=separator, index=False, lineterminator="\n", quoting=quoting)
+    frame.to_csv(path, sep=separator, index=False, lineterminator="\n", quoting=quoting, encoding=encoding)
 
 
 def _protected(value: object) -> object:
@@ -114,7 +114,7 @@ def _require_table_name(path: Path) -> None:
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def draft_of(path: Path) -> Iterator[Path]:
     """A path of the same name in a temporary folder beside `path`."""
     with _explained(path):
         if path.exists() and not path.is_file():

@@ -12,6 +12,7 @@ from graphval.network.attributes import Attribute
 from graphval.network.classes import as_text
 
 NO_COHORT = "(none)"
+_MOST_GROUPS = 1_000
 _LARGEST_VALUE = 1e100  # so that sums of squares stay finite
 
 
@@ -62,19 +63,25 @@ def read_groups(column: "pd.Series") -> Attribute:
     """The groups of --by. Nodes with no value are a group too."""
     if column.dtype == object and set(map(type, column)) & {list, tuple, dict, np.ndarray}:
         raise InputError(f"--by needs one value for each node, but `{column.name}` holds lists. Name another property.")
-    return _named(column.astype(object).mask(column.astype(object) == ""))
+    groups = _named(column.astype(object).mask(column.astype(object) == ""))
+    if len(groups.names) > _MOST_GROUPS:
+        raise InputError(
+            f"`{column.name}` has {len(groups.names):,} different values, and --by takes at most {_MOST_GROUPS:,} "
+            "groups. Name a property with fewer, such as a region or a band."
+        )
+    return groups
 
 
 def read_values(column: "pd.Series", keys: Array) -> Floats:
-    """What --value says that a miss costs."""
-    values = np.full(len(column), np.nan)
+    """What --value says that a miss costs, or NaN where it does not say."""
+    values, gaps = np.full(len(column), np.nan), (column.isna() | (column.astype(object) == "")).to_numpy(bool)
     if column.dtype.kind not in "mM":
         values[:] = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
-    if (bad := ~((values >= 0) & (values <= _LARGEST_VALUE))).any():
+    if (bad := ~gaps & ~((values >= 0) & (values <= _LARGEST_VALUE))).any():
         raise InputError(
-            f"`{column.name}` is missing, negative, not a number or over {_LARGEST_VALUE:g} on {bad.sum():,} of "
-            f"{len(bad):,} nodes, such as {some(keys[bad][:3].tolist())}. --value needs what a miss costs on every "
-            "node: give 0 to those that cost nothing."
+            f"`{column.name}` is negative, not a number or over {_LARGEST_VALUE:g} on {bad.sum():,} of "
+            f"{len(bad):,} nodes, such as {some(keys[bad][:3].tolist())}. --value is what a miss costs: give 0 to "
+            "the nodes that cost nothing."
         )
     return frozen(values)
 

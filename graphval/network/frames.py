@@ -8,9 +8,10 @@ import pandas as pd
 from graphval.base.arrays import Array, Ints, frozen
 from graphval.base.errors import InputError, suggest
 from graphval.network.attributes import read_attribute
-from graphval.network.classes import UNKNOWN, encode_classes
+from graphval.network.classes import UNKNOWN, as_text, encode_classes
 from graphval.network.design import read_design, read_groups, read_values
 from graphval.network.keys import sort_keys
+from graphval.network.supplied import with_supplied
 from graphval.network.task import Task, idle_options
 from graphval.network.times import end_of, require_like, to_times
 
@@ -35,7 +36,8 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
     class_list, codes = encode_classes(target, task.unknown, task.classes or task.class_label)
     if label_time is not None:
         label_time = None if time is None else frozen(np.where(codes != UNKNOWN, label_time, np.datetime64("NaT")))
-    return {
+    values = None if task.value is None else read_values(column(task.value), keys)
+    parts = {
         "keys": frozen(keys),
         "classes": class_list,
         "codes": frozen(codes),
@@ -45,9 +47,11 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
         "time": None if time is None else frozen(time),
         "label_time": label_time,
         "groups": None if task.by is None else read_groups(column(task.by)),
-        "values": None if task.value is None else read_values(column(task.value), keys),
+        "values": values,
+        "unknown": tuple(map(as_text, task.unknown)),
         "notes": tuple(notes),
-    }, order
+    }
+    return with_supplied(parts, column, task), order
 
 
 def in_key_order(nodes: "pd.DataFrame", task: Task) -> tuple[Array, Ints, Array | None]:

@@ -26,6 +26,7 @@ from graphval.network.links import Links
 from graphval.network.matrices import edge_table, feature_attributes, per_node, shown_classes
 from graphval.network.patterns import Aggregate
 from graphval.network.subgraph import TYPE, WEIGHT, to_frames
+from graphval.network.supplied import Supplied
 from graphval.network.task import NEED_A_DATABASE, Task, as_tuple
 
 if TYPE_CHECKING:
@@ -85,6 +86,8 @@ class Network:
     history: History | None = None  # kept only where the temporal protocol needs it
     groups: Attribute | None = None  # of --by: a category with no gaps
     values: Floats | None = None  # of --value
+    supplied: Supplied | None = None  # of --predictions
+    unknown: tuple[str, ...] = ()  # the values that mean no class
     task: Task | None = None
     notes: tuple[str, ...] = ()  # what was left out while reading
 
@@ -118,6 +121,8 @@ class Network:
         nodes, edges = as_pandas(nodes, "nodes"), None if edges is None else as_pandas(edges, "edges")
         given: Any = options | {"aggregate": edge_aggregates(edges, relationship, options.get("aggregate"))}
         task = Task(node_label="", target=target, key=key, **given)
+        if task.predictions and target not in nodes.columns:  # no class need be known
+            nodes = nodes.assign(**{target: None})
         if key not in nodes.columns and key == nodes.index.name:
             nodes = nodes.reset_index()
         parts, order = read_nodes(nodes, task)
@@ -309,6 +314,7 @@ class Network:
             label_time=None if self.label_time is None else self.label_time[kept],
             groups=self.groups and self.groups.of(kept),
             values=None if self.values is None else frozen(self.values[kept]),
+            supplied=self.supplied and self.supplied.of(kept),
         )
 
     def _positions(self, keys: Any) -> Ints:
@@ -337,6 +343,8 @@ class Network:
             yield from ("--value", self.values)
         if self.label_time is not None:
             yield from ("--label-time", self.label_time)
+        if self.supplied is not None:
+            yield from self.supplied.contents()
         if self.history is not None:
             yield from self.history.contents()
 

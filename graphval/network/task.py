@@ -75,6 +75,13 @@ class Task:
     by: str | None = _task(None, "A property naming groups, each of which gets its own bound.")
     value: str | None = _task(None, "A property: what it costs to miss the node.")
     predictions: str | None = _task(None, "A property that holds another tool's predictions.", metavar="PROPERTY")
+    confidence: str | None = _task(None, "With --predictions: each one's probability.", metavar="PROPERTY")
+    trained_on: str | None = _task(
+        None,
+        "With --predictions: the labels that the tool saw. `none`, or a property that marks them.",
+        metavar="none|PROPERTY",
+    )
+    show: Sequence[str] = _task((), "A property that reviewers need to see. Repeatable.", metavar="PROPERTY")
 
     if TYPE_CHECKING:  # `public` takes this keyword for `feature`
         features: Sequence[str] = ()
@@ -84,6 +91,15 @@ class Task:
     @property
     def identity(self) -> Identity:
         return Identity.of(self.node_label, self.target, self.predictions)
+
+    @property
+    def _seen_property(self) -> str | None:
+        return None if self.trained_on == "none" else self.trained_on
+
+    @property
+    def _revealing(self) -> set[str | None]:
+        """The properties that would tell a reviewer a node's stored class, or what was predicted for it."""
+        return {self.target, self.predictions, self.confidence}
 
     @property
     def _paths(self) -> list[Pattern]:
@@ -121,6 +137,7 @@ class Task:
                     f"`{name}` is a property that graphval writes. It was computed from the known classes, so reading "
                     "it back would void the guarantee. Use your own properties."
                 )
+        self._check_predictions()
         if sum(x is not None for x in (self.cohort, self.cohort_query, self.working_probability)) > 1:
             raise InputError(
                 "--cohort, --cohort-query and --working-probability are different sampling designs. Give only one."
@@ -129,6 +146,20 @@ class Task:
         self._check_times()
         if self.max_hub < 2:
             raise InputError(f"--max-hub is {self.max_hub}, which would leave no links. Give 2 or more.")
+
+    def _check_predictions(self) -> None:
+        for flag, value in (("--confidence", self.confidence), ("--trained-on", self.trained_on)):
+            if value is not None and self.predictions is None:
+                raise InputError(f"{flag} is about another tool's predictions. Name their property with --predictions.")
+        if self.target in (self.predictions, self.confidence, self._seen_property):
+            raise InputError(f"`{self.target}` holds the true classes. The other tool's output needs its own property.")
+        if self.trained_on and str(self.predictions).startswith(WRITTEN_PREFIX):
+            raise InputError(
+                f"graphval wrote `{self.predictions}` from the labels, so --trained-on cannot be true of it."
+            )
+        for name in self.show:
+            if name in self._revealing or name.startswith(WRITTEN_PREFIX):
+                raise InputError(f"`{name}` would sway the people who answer an audit, so --show cannot name it.")
 
     def _check_times(self) -> None:
         if self.as_of is not None:

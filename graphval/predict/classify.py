@@ -11,7 +11,7 @@ from graphval.base.errors import InputError, some
 from graphval.base.ids import now
 from graphval.base.memory import require_memory
 from graphval.base.notices import Notice, as_notices
-from graphval.base.options import taking
+from graphval.base.options import with_options
 from graphval.base.overlap import meanwhile
 from graphval.bounds.losses import Flagging
 from graphval.classifiers.decision import Decided
@@ -24,6 +24,7 @@ from graphval.predict.positives import as_two_classes
 from graphval.predict.results import Classification
 from graphval.predict.settings import Classifying, Predicting
 from graphval.predict.sources import Learning, Predicted, Source
+from graphval.predict.supplied import other_tool, unpredicted
 
 _BYTES_PER_NODE_AND_CLASS = 32
 _BYTES_PER_LINK = 40
@@ -50,7 +51,7 @@ def classify_with(network: Network, settings: Classifying) -> Classification:
     return Classification(**facts, started_at=started_at)
 
 
-classify = taking(Classifying, classify_with)
+classify = with_options(Classifying, classify_with)
 
 
 def prepare(network: Network, settings: Predicting, train_on: Network | None = None) -> tuple[Source, Flagging | None]:
@@ -64,10 +65,12 @@ def prepare(network: Network, settings: Predicting, train_on: Network | None = N
     flagging = None
     if settings.positive is not None:
         flagging = Flagging(find_class(settings.positive, network.classes, "--positive"), settings.top)
-    return Learning(_classifier(network, settings, flagging), settings.seed, train_on), flagging
+    if network.supplied is not None:
+        return other_tool(network.supplied, settings), flagging
+    return Learning(classifier_for(network, settings, flagging), settings.seed, train_on), flagging
 
 
-def _classifier(network: Network, settings: Predicting, flagging: Flagging | None) -> Classifier:
+def classifier_for(network: Network, settings: Predicting, flagging: Flagging | None) -> Classifier:
     if flagging is None:
         return resolve(settings.classifier, **settings.tuning())
     positive = network.classes[flagging.code]
@@ -91,16 +94,18 @@ def describe(
     prediction, fitted = made.prediction, made.fitted
     working, count, seed = network.working, len(network.classes), int(settings.seed)
     labelled = np.bincount(network.codes[network.known], minlength=count)
-    predicted = np.bincount(prediction.codes[working], minlength=count)
+    predicted = np.bincount(prediction.codes[working & (prediction.codes >= 0)], minlength=count)
     flags = flags_of(network, prediction, flagging, seed) if flags is None else flags
     warnings = as_notices(network.notes, "reading")
-    if never := [as_text(value) for value, n in zip(network.classes, predicted, strict=True) if not n]:
+    if network.supplied is not None:
+        warnings += unpredicted(network, network.supplied)
+    elif never := [as_text(value) for value, n in zip(network.classes, predicted, strict=True) if not n]:
         text = (
             f"No unlabelled node is predicted as {some(never)}. For a rare class, try --class-weight balanced, or "
             "--positive with --threshold or --top."
         )
         warnings.append(Notice("never_predicted", text))
-    if not network.links.count and not network.attributes:
+    if not (network.links.count or network.attributes or network.supplied):
         text = "The network has no links and no features. Check --relationship, or add --via or --feature."
         warnings.append(Notice("no_evidence", text))
     if network.task is not None and network.task.as_of is not None:
@@ -121,7 +126,7 @@ def describe(
         "links": network.links.count,
         "labelled": int(network.labelled.sum()),
         "working": int(working.sum()),
-        "unreached": int((working & ~prediction.reached).sum()),
+        "unreached": 0 if network.supplied else int((working & ~prediction.reached).sum()),
         "converged": prediction.converged,
         "classes": [
             {"class": value, "labelled": int(known), "predicted": int(guessed)}
@@ -145,7 +150,8 @@ def flags_of(network: Network, prediction: Prediction, flagging: Flagging | None
 
 
 def require_something_to_predict(network: Network, train_on: Network | None = None) -> None:
-    _require_examples(network if train_on is None else train_on)
+    if network.supplied is None:
+        _require_examples(network if train_on is None else train_on)
     if not network.working.any():
         raise InputError(
             f"There is nothing to predict: none of the {network.design.scope.sum():,} nodes in scope lacks a class. "

@@ -1,5 +1,6 @@
 """What a validation knows besides its network and its settings."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -16,4 +17,5 @@ class Context:
     now: datetime = field(default_factory=moment)
     draws: bool = True  # false for a run that will not be stored, for which a standing audit may draw nothing
     objection: str | None = None  # why the labels are no random sample, if the task's records show that
+    coins: Mapping[str, str] = field(default_factory=dict)  # to replay a run: the digests that its audit recorded
     format: int = FORMAT  # an older one, to replay a run as its release made it

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphval.base.arrays import Array, Floats, Mask
+from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.bounds.wording import Facts
 from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import as_text, values_of
@@ -26,6 +26,7 @@ class Run:
     flags: Mask | None
     accepted: Mask | None
     sets: Mask | None  # [node, class]
+    answers: Ints | None  # what an audit was told of each node's class, or -1
     calibrated: Floats | None  # the scores for the positive class, as an audit's answers correct them
     facts: Facts
     fitted: Fitted | None
@@ -58,6 +59,10 @@ def _score(run: Run) -> Floats:
 
 def _flagging(run: Run) -> bool:
     return run.flags is not None
+
+
+def _scored(run: Run) -> bool:
+    return run.prediction.stated != "classes"
 
 
 def _evidence(run: Run) -> Array:
@@ -99,7 +104,7 @@ def _listed(run: Run) -> Array:
 
 OUTPUTS = (
     Output("predicted", lambda run: values_of(run.working(run.prediction.codes), run.network.classes)),
-    Output("confidence", lambda run: _rounded(run.working(run.prediction.confidence))),
+    Output("confidence", lambda run: _rounded(run.working(run.prediction.confidence)), _scored),
     Output("reached", lambda run: run.working(run.prediction.reached), stored=False),
     Output(
         "unreached",
@@ -113,8 +118,8 @@ OUTPUTS = (
         lambda run: run.network.design.cohorts is not None,
         stored=False,  # here: it goes on the labelled nodes too
     ),
-    Output("probability", _score, lambda run: _flagging(run) and not run.facts["scores_only"]),
-    Output("score", _score, lambda run: _flagging(run) and run.facts["scores_only"]),
+    Output("probability", _score, lambda run: _flagging(run) and _scored(run) and not run.facts["scores_only"]),
+    Output("score", _score, lambda run: _flagging(run) and _scored(run) and run.facts["scores_only"]),
     Output("calibrated", lambda run: _rounded(run.working(run.calibrated)), lambda run: run.calibrated is not None),
     Output("flagged", lambda run: run.working(run.flags), _flagging),
     Output(
@@ -124,7 +129,13 @@ OUTPUTS = (
         promise=True,
     ),
     Output("classes", _listed, lambda run: run.sets is not None and run.facts["guaranteed"], promise=True),
-    Output("evidence", _evidence, _flagging, stored=False),
+    Output(
+        "answered",
+        lambda run: values_of(run.working(run.answers), run.network.classes),
+        lambda run: run.answers is not None,
+        stored=False,
+    ),
+    Output("evidence", _evidence, lambda run: _flagging(run) and not run.network.supplied, stored=False),
     Output("reasons", _reasons, _explainable, stored=False),
     Output("case", _cases, _explainable, stored=False),
     Output(
@@ -141,6 +152,9 @@ STORED = tuple(each for each in OUTPUTS if each.stored)
 
 
 def queue(predictions: "pd.DataFrame") -> "pd.DataFrame":
-    """The order in which `--out` saves them: what is to be reviewed first, and the likeliest flagged nodes on top."""
+    """The order in which `--out` saves them: open cases first, and of those the likeliest flagged nodes on top."""
     order = [name for name in ("accepted", "flagged", "probability", "score") if name in predictions]
-    return predictions.sort_values(order, ascending=[name == "accepted" for name in order], kind="stable")
+    ordered = predictions.sort_values(order, ascending=[name == "accepted" for name in order], kind="stable")
+    if "answered" not in ordered:
+        return ordered
+    return ordered.iloc[np.argsort(ordered["answered"].notna().to_numpy(), kind="stable")]

@@ -7,7 +7,7 @@ import numpy as np
 from graphval.audits.audit import Audit
 from graphval.audits.calibration import positive_share
 from graphval.base.arrays import frozen
-from graphval.network.classes import UNKNOWN, Class, find_class, merged
+from graphval.network.classes import UNKNOWN, Class, find_class, merged, recode
 from graphval.network.snapshot import Network
 from graphval.predict.settings import Predicting, Settings
 
@@ -20,6 +20,11 @@ def as_two_classes(network: Network, settings: Predicting) -> Network:
     positive = network.classes[code]
     classes = merged([positive, rest := _rest(positive)])
     codes = np.where(network.codes == code, classes.index(positive), classes.index(rest))
+    if (supplied := network.supplied) is not None:
+        as_two = [positive if value == positive else rest for value in supplied.classes]
+        network = replace(
+            network, supplied=replace(supplied, classes=classes, codes=recode(supplied.codes, as_two, classes))
+        )
     return replace(
         network, classes=classes, codes=frozen(np.where(network.known, codes, UNKNOWN).astype(np.int32)), declared=True
     )
@@ -27,10 +32,10 @@ def as_two_classes(network: Network, settings: Predicting) -> Network:
 
 def with_audited_share(network: Network, settings: Settings, audit: Audit | None) -> Settings:
     """The settings, with the share of positives that the audit's answers show, if none was given."""
-    if not settings.positives_only or settings.positive_share is not None or audit is None:
+    if not settings.positives_only or settings.positive_share is not None or audit is None or network.supplied:
         return settings
     code = find_class(settings.positive, network.classes, "--positive")
-    return replace(settings, positive_share=positive_share(audit, network, code))
+    return replace(settings, positive_share=positive_share(audit, audit.in_its_terms(network), code))
 
 
 def _rest(positive: Class) -> Class:

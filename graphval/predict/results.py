@@ -8,10 +8,12 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from graphval.audits.audit import Audit
-from graphval.base.arrays import Floats, Mask
+from graphval.base.arrays import Floats, Ints, Mask
+from graphval.base.errors import InputError
 from graphval.base.ids import new_id
+from graphval.base.notebook import card
 from graphval.base.notices import warning_facts
-from graphval.bounds.wording import Facts, headline
+from graphval.bounds.wording import headline
 from graphval.classifiers.protocol import Prediction
 from graphval.network.classes import Class
 from graphval.network.snapshot import Network
@@ -49,10 +51,17 @@ class Classification:
     _fitted: Fitted | None  # None if the links stayed in the database
     _accepted: Mask | None = None
     _sets: Mask | None = None
+    _answers: Ints | None = None
     _calibrated: Floats | None = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.run_id}: {headline(self.to_dict())}>"
+
+    def _repr_html_(self) -> str:
+        facts = self.to_dict()
+        stated = facts if facts.get("guaranteed") else {}
+        tables = {"Classes": self.classes, "Each class": stated.get("per_class"), "Groups": stated.get("groups")}
+        return card(headline(facts), [facts.get("objection"), *self.warnings], tables | {"Limits": facts.get("limits")})
 
     def to_dict(self) -> dict[str, Any]:
         shown = (f.name for f in fields(self) if f.name not in ("network", "audit") and not f.name.startswith("_"))
@@ -67,11 +76,23 @@ class Classification:
     def predictions(self) -> "pd.DataFrame":
         """A row per working node, indexed by key."""
         index = pd.Index(self.network.keys[self.network.working], name="key")
-        return pd.DataFrame(self._outputs(SHOWN), index=index).infer_objects()
+        table = pd.DataFrame(outputs := self._outputs(SHOWN), index=index).infer_objects()
+        # A gap must not turn whole numbers into fractions.
+        gaps = (name for name in ("predicted", "answered") if name in table and table[name].dtype.kind == "f")
+        return table.assign(**{name: pd.Series(outputs[name], index, object) for name in gaps})
+
+    @cached_property
+    def probabilities(self) -> "pd.DataFrame":
+        """A row per working node, indexed by key, and a column per class."""
+        if self._prediction.stated != "all":
+            raise InputError("These predictions are another tool's, which gave no probability for each class.")
+        working = self.network.working
+        index, columns = pd.Index(self.network.keys[working], name="key"), pd.Index(self.network.classes, name="class")
+        return pd.DataFrame(self._prediction.probabilities[working], index=index, columns=columns)
 
     def _outputs(self, outputs: Iterable[Output]) -> dict[str, Any]:
         """The values of those that this run has."""
-        decided = self._flags, self._accepted, self._sets, self._calibrated
+        decided = self._flags, self._accepted, self._sets, self._answers, self._calibrated
         run = Run(self.network, self._prediction, *decided, self.to_dict(), self._fitted)
         return {each.name: each.values(run) for each in outputs if each.present(run)}
 
@@ -102,6 +123,7 @@ class Validation(Classification):
     detail: dict[str, Any]  # the method's own counts
     limits: list[dict[str, Any]]
     limits_met: bool
+    limits_as_of: str | None = None  # with --grace: the night on which the limits held in full
     max_false_alarms: int | None = None
     max_misses: int | None = None
     min_precision: float | None = None
@@ -111,6 +133,8 @@ class Validation(Classification):
     max_sets_missing: int | None = None
     mean_set_size: float | None = None
     groups: list[dict[str, Any]] | None = None  # group, working, max_errors, sampled, estimated_error_rate, thin
+    per_class: list[dict[str, Any]] | None = None  # class, predicted, and the four bounds that --positive gives
+    confusion: list[dict[str, Any]] | None = None  # estimates: predicted, true, nodes
     max_missed_value: float | None = None
     total_value: float | None = None  # of all the nodes predicted, with --value
     reliability: list[dict[str, Any]] | None = None  # low, high, answers, stated, observed
@@ -120,11 +144,3 @@ class Validation(Classification):
     @property
     def exit_code(self) -> int:
         return 4 if not self.guaranteed else 0 if self.limits_met else 3
-
-
-def withdrawn(facts: Facts, reason: str) -> dict[str, Any]:
-    """The keys of a result that change when it loses its guarantee."""
-    limits = [limit | {"met": False} for limit in facts["limits"]]
-    lost: dict[str, Any] = {"guaranteed": False, "basis": None, "withdrawn": reason, "objection": reason}
-    lost |= {"accepted": 0, "max_accepted_errors": 0} if facts.get("accepted") else {}
-    return lost | {"limits": limits, "limits_met": not limits}

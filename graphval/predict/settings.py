@@ -1,15 +1,18 @@
 """The options of `classify` and `validate`. Nothing heavy is imported here, since `--help` reads them."""
 
 import ast
+import hashlib
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from functools import partial
 from typing import Any, Literal
 
-from graphval.base.errors import InputError
+from graphval.base.errors import InputError, require_between
 from graphval.base.options import Checked, at_least, chance, option, proper_share, share
 from graphval.bounds.limits import Limits
+from graphval.network.task import Task
 
 _MODEL, _BOUND, _AUDIT, _SEARCH = (
     "Classifier",
@@ -141,9 +144,12 @@ class Settings(Limits, Predicting):
         metavar="RATE",
         check=proper_share,
     )
-    method: Literal["auto", "holdout", "worst-likely", "audit", "none"] = option(
+    per_class: bool = option(
+        False, "Bound the false alarms and misses of every class, all together.", _BOUND, another_try=False
+    )
+    method: Literal["auto", "holdout", "worst-likely", "unseen", "audit", "none"] = option(
         "auto",
-        "auto, holdout, worst-likely or audit.",
+        "auto, holdout, worst-likely, unseen or audit.",
         _BOUND,
         another_try=False,  # the resolved method counts
     )
@@ -181,6 +187,22 @@ class Settings(Limits, Predicting):
         _AUDIT,
         check=share,
     )
+    drift: float | None = option(
+        None,
+        "Declare that at most this share of the nodes changes class on any day.",
+        _AUDIT,
+        metavar="RATE",
+        check=share,
+        another_try=False,
+    )
+    grace: float | None = option(
+        None,
+        "How long new rows may wait for an answer without failing a limit.",
+        _AUDIT,
+        metavar="DAYS",
+        check=partial(require_between, low=0, high=365, closed=True),
+        another_try=False,
+    )
     splits: int | None = option(None, "How many splits to rank (m).", _SEARCH, check=at_least(2))
     parts: int | None = option(None, "Cut the unlabelled nodes into parts (p).", _SEARCH, check=at_least(1))
     failed_parts: int = option(0, "How many parts may fail (k).", _SEARCH, check=at_least(0))
@@ -203,3 +225,11 @@ class Validating(Settings):
 
     audit: Any = option(None, None, recorded=False, in_python="An answered Audit for the guarantee to rest on.")
     now: datetime | None = option(None, None, recorded=False, in_python="The time of the run. Default: the clock's.")
+
+
+def setup_of(recorded: Mapping[str, Any], task: Task | None) -> str:
+    """A digest of the task and of the recorded settings that decide the predictions."""
+    names = [each.name for each in fields(Predicting) if each.name != "positive_share"]  # an audit moves that nightly
+    settings = [recorded.get(name) or None for name in (*names, "learn_from_answers")]
+    where = {name: value for name, value in (asdict(task) if task else {}).items() if value and name != "show"}
+    return hashlib.sha256(json.dumps([settings, where], sort_keys=True).encode()).hexdigest()[:16]

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from graphval.base.ids import moment, now
-from graphval.base.options import taking
+from graphval.base.options import with_options
 from graphval.base.overlap import meanwhile
 from graphval.bounds.sizing import labels_needed
 from graphval.bounds.statements import figures
@@ -12,6 +12,7 @@ from graphval.network.snapshot import Network
 from graphval.predict.classify import describe, prepare
 from graphval.predict.context import Context
 from graphval.predict.decisions import decisions
+from graphval.predict.gates import judge
 from graphval.predict.methods.choice import choose_method
 from graphval.predict.methods.method import Bounded, Problem
 from graphval.predict.positives import as_two_classes, with_audited_share
@@ -31,7 +32,7 @@ def validate_with(network: Network, settings: Validating) -> Validation:
     return run_validation(network, settings, Context(audit=settings.audit, now=moment(settings.now)))
 
 
-validate = taking(Validating, validate_with)
+validate = with_options(Validating, validate_with)
 
 
 def run_validation(network: Network, settings: Settings, context: Context) -> Validation:
@@ -45,11 +46,11 @@ def run_validation(network: Network, settings: Settings, context: Context) -> Va
     bounded, delta = method.bound(problem), float(method.delta(problem))
     shared = describe(network, settings, problem.source, problem.flagging, bounded.predicted, bounded.flags)
     shared["warnings"] += bounded.warnings
-    found, notes = decisions(problem, bounded, figures(bounded.statements, delta))
-    shared["warnings"] += notes
-    verdicts = settings.judge(found, bounded.objection is None)
+    found, notes = decisions(problem, bounded, figures(bounded.statements, delta, network.classes))
+    verdicts, on_limits = judge(problem, bounded, found, delta)
+    shared["warnings"] += notes + on_limits
     # A bound that guessing at random would also meet says nothing.
-    vacuous = found["max_error_rate"] >= 1 - 1 / len(network.classes)
+    vacuous = found["max_error_rate"] >= 1 - 1 / max(len(network.classes), 2)
     needed = labels_needed(
         bounded.estimated_error_rate or 0.5, USEFUL_SLACK, delta, settings.predict_with == "all-labels"
     )
@@ -75,8 +76,7 @@ def run_validation(network: Network, settings: Settings, context: Context) -> Va
         cohorts=_cohorts(network, bounded),
         check=asdict(bounded.check or problem.check),
         detail=bounded.detail,
-        limits=verdicts,
-        limits_met=all(verdict["met"] for verdict in verdicts),
+        **verdicts,
         audit=bounded.audit or context.audit,
         _followed=context.audit,
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from graphval.report import wording
-from graphval.report.terminal import say, show_pairs, show_statements, show_table, show_warnings
+from graphval.report.terminal import say, show_pairs, show_per_class, show_statements, show_table, show_warnings
 from graphval.report.wording import Facts
 
 
@@ -20,11 +20,19 @@ def show_drawn(facts: Facts, sheet: Path | None) -> None:
     show_warnings(facts.get("warnings", ()))
 
 
+def show_renewed(facts: Facts) -> None:
+    say(f"Audit {facts['audit_id']} will have renewed itself by {facts['renews_at'][:10]}.", "bold")
+    say("Until then each stored run puts a few more rows on the sheet. The present bound holds meanwhile.")
+    show_warnings(facts["warnings"])
+
+
 def show_audit(facts: Facts) -> None:
     """An audit that has just been given answers."""
     say(wording.headline(facts), "bold")
     say(facts.get("objection"), "yellow")
+    say(wording.not_in_graph(facts), "yellow")
     show_statements(facts)
+    show_per_class(facts)
     for done in facts["withdrawals"]:
         say(done, "red")
     source = f"run {facts['run_id']}" if facts["run_id"] else f"the property {facts['predictions']}"
@@ -37,17 +45,20 @@ def show_audit(facts: Facts) -> None:
     show_pairs(
         [
             ("Audit", f"{facts['audit_id']}, {facts['status']}, begun on the predictions of {source}"),
+            ("About", f"the predictions of run {facts['standing']['run_id']}" if facts["standing"]["run_id"] else None),
             ("Sample", f"{facts['size']:,} nodes" + (", stratified" if facts.get("stratified") else "")),
             ("Answers", f"{facts['added']:,} new, and {facts['size'] - facts['unanswered']:,} in all"),
             ("Corrected", f"{len(corrected):,}: {'; '.join(corrected[:5])}" if corrected else None),
+            ("Changed", f"{facts['changed_class']:,} node(s) have a new class" if facts["changed_class"] else None),
+            ("Can't tell", f"{facts['unsure']:,}, which stay unanswered" if facts["unsure"] else None),
             ("By", ", ".join(facts["answered_by"]) or None),
-            ("Wrong", f"{facts['errors']:,}"),
+            ("Wrong", f"{facts.get('errors_when_asked', facts['errors']):,}"),
             ("Unanswered", unanswered if facts["unanswered"] else None),
             ("Estimate", None if estimate is None else f"about {estimate:.1%} wrong"),
             (
                 "Next",
                 "Later runs of this task rest on this audit, unless a newer one takes over."
-                if facts["run_id"]
+                if facts["guaranteed"]
                 else None,
             ),
         ]
@@ -62,6 +73,7 @@ def show_audits(facts: Facts) -> None:
         {
             "audit": audit["audit_id"],
             "status": audit["status"],
+            "standing": audit["standing"]["status"],
             "task": f":{audit['node_label']} {audit['target']}" + (f" in {audit['scope']}" if audit["scope"] else ""),
             "asked": audit["size"],
             "unanswered": audit.get("unanswered", audit["size"]),
@@ -71,4 +83,12 @@ def show_audits(facts: Facts) -> None:
         for audit in facts["audits"]
     ]
     show_table(rows, most=len(rows))
-    show_warnings([audit["disproves"] for audit in facts["audits"] if audit["disproves"]])
+    notes = (
+        text
+        for audit in facts["audits"]
+        for text in (audit["disproves"], None if audit["status"] == "open" else audit["standing"]["reason"])
+    )
+    elsewhere = (
+        f"Audit {each['audit_id']}: {text}" for each in facts["audits"][:1] if (text := wording.not_in_graph(each))
+    )
+    show_warnings([*dict.fromkeys(filter(None, notes)), *elsewhere])

@@ -17,12 +17,18 @@ def show_runs(facts: Facts) -> None:
             "classifier": run.get("classifier"),
             "method": run.get("method"),
             "errors_up_to": wording.at_most(run["max_error_rate"]) if _holds(run) else None,
-            "outcome": OUTCOMES.get(state(run), "complete"),
+            "outcome": _outcome(run),
+            "in_graph": run["standing"]["in_graph"],
         }
         for run in facts["runs"]
     ]
     show_table(rows, most=len(rows))
     show_warnings(facts["warnings"])
+
+
+def _outcome(run: Facts) -> str:
+    status = run["standing"]["status"]
+    return status if status in ("suspended", "lapsed") else OUTCOMES.get(state(run), "complete")
 
 
 def _holds(run: Facts) -> bool:

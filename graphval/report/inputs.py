@@ -19,6 +19,12 @@ _ROLES = {
 
 def inputs(task: Facts) -> dict[str, str]:
     """A line under each heading that the task has something for."""
+    if task.get("predictions"):
+        sure = f", with its confidence in {task['confidence']}" if task.get("confidence") else ""
+        seen = {None: "not said", "none": "none"}.get(
+            task.get("trained_on"), f"those marked by {task.get('trained_on')}"
+        )
+        return {"Predictions": f"another tool's, in {task['predictions']}{sure}", "Labels it saw": seen}
     listed = {name: ", ".join(task.get(name) or ()) for name in ("feature", "aggregate", "relationship", "via", "path")}
     every = "" if task.get("link_query") else f"every relationship between :{task['node_label']} nodes"
     types = listed["relationship"] or every
@@ -37,6 +43,8 @@ def inputs(task: Facts) -> dict[str, str]:
 
 def left_out(task: Facts) -> str:
     """A run does not record the names of what it never read, so this can only say what kind of thing that is."""
+    if task.get("predictions"):
+        return "graphval does not know what that tool was given."
     text = "No other property was given to the classifier as a feature"
     if task.get("link_query"):
         text += ", though the query can read anything"

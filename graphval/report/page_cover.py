@@ -20,8 +20,14 @@ def cautions(facts: Facts) -> list[str]:
         lines.insert(0, "That promises no more than guessing at random would.")
     if facts.get("guaranteed") and not facts["limits_met"]:
         lines.insert(0, f"That falls short of the limit set on {page_verdict.missed_limits(facts)}.")
+    if facts.get("limits_as_of"):
+        lines.append(
+            f"Its limits were last met in full on {facts['limits_as_of'][:10]}. Newer checks are still to come."
+        )
     if facts.get("predictions_written") is False:
         lines.append("These predictions were not put to use: the earlier ones stay.")
+    elif not facts.get("standing", {"in_graph": True})["in_graph"]:
+        lines.append("The database now holds other predictions than these.")
     return lines
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from graphval.bounds.statements import GROUP
+from graphval.bounds.statements import CLASS_ALARMS, CLASS_MISSES, GROUP
 from graphval.bounds.wording import Facts, at_least, at_most, audit_of, basis_of, class_name
 
 _NO_ACCEPTING = (
@@ -79,7 +79,7 @@ def shares(facts: Facts) -> list[dict[str, str]]:
     listed = facts.get("statements", ()) if facts.get("guaranteed") else ()
     rows = []
     for each in listed:
-        if not each["name"].startswith(GROUP):
+        if each["name"] in _STATEMENTS:
             name, among = _STATEMENTS[each["name"]]
             if each["name"] == "max_accepted_errors" and not facts.get("accepted"):
                 name, among = "errors among the candidates for accepting", "candidates"
@@ -89,6 +89,9 @@ def shares(facts: Facts) -> list[dict[str, str]]:
         rows.append(
             {"name": "errors by group", "most": "", "of": f"{len(groups):,} groups", "share": share(sum(groups))}
         )
+    if classes := [each["delta"] for each in listed if each["name"].startswith((CLASS_ALARMS, CLASS_MISSES))]:
+        of = f"{len(classes) // 2:,} classes"
+        rows.append({"name": "false alarms and misses by class", "most": "", "of": of, "share": share(sum(classes))})
     return rows
 
 

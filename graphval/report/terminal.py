@@ -65,6 +65,7 @@ def show_result(facts: Facts) -> None:
     """A run of `classify` or `validate`: what it means first, and how it was reached last."""
     validated = facts["kind"] == "validate"
     say(wording.headline(facts), "bold")
+    say(wording.not_in_graph(facts), "yellow")
     say(wording.remedy(facts) if validated else None, "yellow")
     show_statements(facts)
     if validated:
@@ -89,6 +90,7 @@ def show_result(facts: Facts) -> None:
         ]
     )
     show_table(facts["classes"])
+    show_per_class(facts)
     show_table(facts.get("cohorts", []))
     show_table([_group(row) for row in facts["groups"]] if facts.get("guaranteed") and facts.get("groups") else [])
     show_warnings(facts["warnings"])
@@ -119,6 +121,11 @@ def show_statements(facts: Facts) -> None:
         say(wording.limit_verdict(limit, facts["guaranteed"]), style)
 
 
+def show_per_class(facts: Facts) -> None:
+    rows = facts.get("per_class") if facts.get("guaranteed") else None
+    show_table([_of_class(row) for row in rows or ()])
+
+
 def show_warnings(warnings: Sequence[str]) -> None:
     for position, warning in enumerate(warnings):
         say(("" if position else "\n") + f"Note: {wording.plain(warning)}", "yellow")
@@ -139,6 +146,18 @@ def _group(row: Facts) -> Facts:
         "rate_at_most": wording.at_most(row["max_errors"] / row["working"]),
         "estimate": row["estimated_error_rate"],
         "checked": row["sampled"],
+        "too_thin": row["thin"],
+    }
+
+
+def _of_class(row: Facts) -> Facts:
+    return {
+        "class": row["class"],
+        "predicted": row["predicted"],
+        "false_alarms_at_most": row["max_false_alarms"],
+        "misses_at_most": row["max_misses"],
+        "precision_at_least": wording.at_least(row["min_precision"]),
+        "recall_at_least": wording.at_least(row["min_recall"]),
         "too_thin": row["thin"],
     }
 

@@ -27,6 +27,10 @@ _TO_DECLARE = (
     "Nobody has said how they were picked, and no check can prove it. Declare it with --labels random or, if they came "
     "from leads, complaints or convenience, with --labels chosen."
 )
+_FAILED_BY = {
+    "waiting rows": " Rows that wait for an answer fail it: it could be met once they are answered.",
+    "answers": " The answers so far fail it, whatever the waiting rows say. It needs a better model or more rows.",
+}
 LIMIT_NAMES = {
     "max_error": "Error rate",
     "max_false_alarms": "False alarms",
@@ -50,7 +54,7 @@ def remedy(facts: Facts) -> str | None:
         return objection
     designs = " If you know how they were sampled, declare it with --cohort, --working-probability or --scope."
     chosen = facts["settings"].get("labels") == "chosen" or facts["settings"].get("positives_only")
-    suspected = facts["check"]["objects"] and not chosen
+    suspected = facts["check"]["objects"] and not chosen and facts["method"] != "none"
     return f"{objection} {_TO_AUDIT}{designs * suspected}"
 
 
@@ -62,8 +66,8 @@ def audited(audit: Facts) -> str:
     by = f" Answered by {', '.join(audit['answered_by'])}." if audit.get("answered_by") else ""
     if audit["status"] == "standing":
         return (
-            f"Standing audit {audit['audit_id']} began on this run. Of its {answers:,} answers, {audit['errors']:,} "
-            f"differ from the latest predictions that it follows.{by}"
+            f"Standing audit {audit['audit_id']} began on this run. Of its {answers:,} answers, "
+            f"{audit.get('errors_when_asked', audit['errors']):,} differed from the prediction at the time.{by}"
         )
     return f"Audit {audit['audit_id']} found {audit['errors']:,} wrong in {answers:,} answers.{by}"
 
@@ -123,10 +127,24 @@ def limit_verdict(limit: Facts, guaranteed: bool) -> str:
     name, bound = limit["name"], "at most" if limit["name"].startswith("max") else "at least"
     if not guaranteed:
         return f"{LIMIT_NAMES[name]}, limit {limit_set(limit)}: NOT shown to be met, as there is no guarantee."
-    return (
-        f"{LIMIT_NAMES[name]} {bound} {limit_value(name, limit['value'])}, against a limit of {limit_set(limit)}: "
-        f"{'met' if limit['met'] else 'NOT met'}."
-    )
+    if limit["value"] is None:
+        return f"{LIMIT_NAMES[name]}, limit {limit_set(limit)}: NOT shown, as the last run flagged no class."
+    verdict = "met." if limit["met"] else f"NOT met.{_FAILED_BY.get(limit.get('failed_by', ''), '')}"
+    if limit["met"] and limit.get("as_of"):
+        verdict = f"met as of {limit['as_of'][:10]}, under --grace. Newer rows wait for an answer."
+    stated = f"{LIMIT_NAMES[name]} {bound} {limit_value(name, limit['value'])}"
+    return f"{stated}, against a limit of {limit_set(limit)}: {verdict}"
+
+
+def not_in_graph(facts: Facts) -> str | None:
+    """That the nodes hold other predictions than those which a stored run or audit speaks of, if they do."""
+    standing = facts.get("standing")
+    if not standing or standing["in_graph"] or standing["run_id"] is None or standing["status"] == "unfinished":
+        return None
+    lead, other = f"This is about the predictions of run {standing['run_id']}", standing["graph_run_id"]
+    if other in (None, standing["run_id"]):
+        return f"{lead}, which the graph does not hold."
+    return f"{lead}. The graph holds those of run {other}, of which it says nothing."
 
 
 def derivation(facts: Facts) -> str:
@@ -185,6 +203,7 @@ def summary(facts: Facts) -> list[str]:
     """Everything that a log should say of a validation, a sentence or two to a line."""
     lines = [
         headline(facts),
+        not_in_graph(facts),
         per_class(facts),
         *decisions(facts),
         remedy(facts),

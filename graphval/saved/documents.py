@@ -10,6 +10,7 @@ from graphval.network.history import History
 from graphval.network.links import Links
 from graphval.network.routes import Hop, Route, Rules
 from graphval.network.snapshot import Network
+from graphval.network.supplied import Supplied
 from graphval.network.task import Task
 
 Document = dict[str, Any]
@@ -31,13 +32,15 @@ def from_network(network: Network) -> Document:
         "attributes": [[name, a.kind, a.values, a.names] for name, a in network.attributes.items()],
         "groups": network.groups and [network.groups.values, network.groups.names],
         "values": network.values,
+        "unknown": network.unknown,
+        "supplied": network.supplied and vars(network.supplied),
         "label_time": network.label_time,
         "history": network.history and _from_history(network.history),
     }
 
 
 def to_network(saved: Document) -> Network:
-    groups = saved.get("groups")  # format 1 lacks whatever is read with `get`
+    groups, supplied = saved.get("groups"), saved.get("supplied")  # older formats lack whatever is read with `get`
     return Network(
         **{name: saved[name] for name in _NETWORK},
         classes=tuple(saved["classes"]),
@@ -48,6 +51,8 @@ def to_network(saved: Document) -> Network:
         attributes={name: Attribute(kind, values, tuple(names)) for name, kind, values, names in saved["attributes"]},
         groups=groups and Attribute("category", groups[0], tuple(groups[1])),
         values=saved.get("values"),
+        unknown=tuple(saved.get("unknown", ())),
+        supplied=supplied and Supplied(**supplied | {"classes": tuple(supplied["classes"])}),
         label_time=saved.get("label_time"),
         history=saved.get("history") and _to_history(saved["history"]),
     )

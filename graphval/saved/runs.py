@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -80,10 +81,11 @@ def pin(run_id: str) -> None:
         path.with_suffix(".audited").touch()
 
 
-def note_withdrawal(run_id: str, reason: str) -> None:
-    """So that a replay, which has no database, does not repeat a withdrawn guarantee."""
-    for path in (home() / "runs").glob(f"*/{run_id}.npz") if is_id(run_id) else ():
-        path.with_suffix(".withdrawn").write_text(reason, encoding="utf-8")
+def note_withdrawals(reasons: Mapping[str, str]) -> None:
+    """By run id. So that a replay, which has no database, does not repeat a withdrawn guarantee."""
+    for path in (home() / "runs").glob("*/*.npz") if reasons else ():
+        if path.stem in reasons and not (note := path.with_suffix(".withdrawn")).exists():
+            note.write_text(reasons[path.stem], encoding="utf-8")
 
 
 def prune(task: Task) -> None:

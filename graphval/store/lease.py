@@ -7,8 +7,9 @@ import socket
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import neo4j
 import psutil
@@ -18,12 +19,14 @@ from graphval.base.progress import log
 from graphval.store.connection import Connection, RefusedError, Row, rows
 from graphval.store.queries import query
 
+T = TypeVar("T")
+
 SECONDS = 30.0
 
 _held_here: set[str] = set()
 
 
-class _HeldError(DatabaseError):
+class LeaseHeldError(DatabaseError):
     """Another run holds the lease."""
 
 
@@ -34,8 +37,12 @@ class Lease:
     longer than the lease lasts cannot write over its successor.
     """
 
-    def __init__(self, connection: Connection, node_label: str, target: str, seconds: float = SECONDS) -> None:
+    def __init__(
+        self, connection: Connection, node_label: str, target: str, seconds: float = SECONDS, wait: float = 0
+    ) -> None:
+        """It waits for up to `wait` seconds if another run holds the lease."""
         self.connection = connection
+        self._wait = wait
         self._task = {"node_label": node_label, "target": target}
         self._name = f"the task (:{node_label}, {target})"
         self._seconds = seconds
@@ -61,9 +68,15 @@ class Lease:
         _held_here.discard(self._owner)
         self._try_once("lease/release")  # or it expires by itself
 
+    def read(self, text: str, /, **parameters: object) -> list[Row]:
+        return self.connection.read(text, **parameters)
+
     def write(self, text: str, /, **parameters: object) -> list[Row]:
-        def work(tx: neo4j.Transaction) -> list[Row]:
-            result = rows(tx, text, parameters)
+        return self.transact(lambda tx: rows(tx, text, parameters))
+
+    def transact(self, work: Callable[[neo4j.Transaction], T]) -> T:
+        def while_held(tx: neo4j.Transaction) -> T:
+            result = work(tx)
             # Last, so that one batch is built while another commits. Waiting on the server would cost it a core.
             with self._committing:
                 if not rows(tx, query("lease/renew"), self._terms)[0]["held"]:
@@ -71,11 +84,18 @@ class Lease:
                 tx.commit()
             return result
 
-        return self.connection.transact(work)
+        return self.connection.transact(while_held)
 
     def _take(self) -> None:
-        while not self._try_to_take():
-            pass
+        until = time.monotonic() + self._wait
+        while True:
+            try:
+                if self._try_to_take():
+                    return
+            except LeaseHeldError:
+                if time.monotonic() >= until:
+                    raise
+                time.sleep(0.2)
 
     def _try_to_take(self) -> bool:
         """False if the last holder deleted the lease node just now.
@@ -88,7 +108,7 @@ class Lease:
             leases = rows(tx, query("lease/lock"), self._task)
             for lease in leases:
                 if lease["remaining"] > 0 and lease["owner"] != self._owner and not _has_died(lease):
-                    raise _HeldError(
+                    raise LeaseHeldError(
                         f"Another run holds {self._name}: process {lease['pid']} on {lease['host']}. Wait for it to "
                         f"finish. If it has died, its lease expires within {lease['remaining'] // 1000 + 1} s."
                     )
@@ -128,13 +148,11 @@ class LoadLease(Lease):
         self._name = "the loading of this database"
 
     def _take(self) -> None:
-        with contextlib.suppress(_HeldError):
+        with contextlib.suppress(LeaseHeldError):
             return super()._take()
         log.info("Waiting for another load to end.")
-        while True:
-            time.sleep(0.2)
-            with contextlib.suppress(_HeldError):
-                return super()._take()
+        self._wait = float("inf")
+        return super()._take()
 
 
 def _has_died(lease: dict[str, Any]) -> bool:

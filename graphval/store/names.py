@@ -48,10 +48,12 @@ def check_names(connection: Connection, task: Task, *, needs_target: bool = True
         if through:
             _require_label(through, names, f"Set it with {option}.")
     wanted: list[tuple[str, str | None]] = [("--key", task.key), *(("--feature", name) for name in task.feature)]
-    wanted += [("--target", task.target)] if needs_target and not task.class_label else []
+    wanted += [("--target", task.target)] if needs_target and not (task.class_label or task.predictions) else []
     wanted += [("--cohort", task.cohort), ("--scope", task.scope), ("--time", task.time)]
     wanted += [("--working-probability", task.working_probability), ("--label-time", task.label_time)]
-    wanted += [("--by", task.by), ("--value", task.value)]
+    wanted += [("--by", task.by), ("--value", task.value), *(("--show", name) for name in task.show)]
+    wanted += [("--predictions", task.predictions), ("--confidence", task.confidence)]
+    wanted += [("--trained-on", task._seen_property)]
     require_properties(connection, task.node_label, [(option, name) for option, name in wanted if name is not None])
     for option, name in (("--weight", task.weight), ("--link-time", None if task.link_query else task.link_time)):
         if name is not None and name not in names.properties:

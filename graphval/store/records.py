@@ -8,8 +8,8 @@ from typing import Any
 from graphval.base.errors import InputError, suggest
 from graphval.base.formats import FORMAT
 from graphval.network.task import Task, as_tuple
-from graphval.store.connection import Connection
 from graphval.store.queries import query
+from graphval.store.transaction import Reader
 
 RUN, AUDIT = "GraphvalRun", "GraphvalAudit"
 
@@ -19,7 +19,7 @@ REPORTED = (*PREDICTING, "evaluate", "compare")
 Record = dict[str, Any]
 
 _TIMES = ("started_at", "finished_at")
-_JSON = ("task", "settings", "result", "disproof")  # stored as JSON text, since a property holds no map
+_JSON = ("task", "settings", "result", "disproof", "profile")  # stored as JSON text, since a property holds no map
 
 
 def new_record(task: Task, facts: Mapping[str, Any]) -> Record:
@@ -30,48 +30,34 @@ def new_record(task: Task, facts: Mapping[str, Any]) -> Record:
     return plain | names | {"task": asdict(task), "settings": facts.get("settings", {}), "result": dict(facts)}
 
 
-def save(write: Callable[..., object], kind: str, identifier: str, record: Record, state: bytes | None = None) -> None:
-    """Create the record or add to it, through a connection's or a lease's `write`. None removes a property."""
+def save(write: Callable[..., object], kind: str, identifier: str, record: Record) -> None:
+    """Create the record or add to it, through a `write` such as a lease's. None removes a property."""
     times = {name: record[name] for name in _TIMES if name in record}
     properties = {
         name: json.dumps(v) if name in _JSON and v is not None else v
         for name, v in record.items()
         if name not in _TIMES
     }
-    write(
-        query("runs/save", kind=kind, times=times, state=state is not None),
-        id=identifier,
-        properties=properties,
-        times=times,
-        state=state,
-    )
+    write(query("runs/save", kind=kind, times=times), id=identifier, properties=properties, times=times)
 
 
-def find(connection: Connection, kind: str, most: int = 100_000, /, **where: object) -> list[Record]:
-    """The newest records with these properties. A tuple allows several values, and None any."""
+def find(reader: Reader, kind: str, most: int = 100_000, /, **where: object) -> list[Record]:
+    """The newest records with these properties. A tuple allows several values, and None any.
+
+    They are as they were last stored. To learn whether their figures stand, use `workflows.standing`.
+    """
     where = {name: list(as_tuple(value)) for name, value in where.items() if value is not None}
-    return [_decoded(row["record"]) for row in connection.read(query("runs/find", kind=kind), where=where, most=most)]
+    return [_decoded(row["record"]) for row in reader.read(query("runs/find", kind=kind), where=where, most=most)]
 
 
-def about(connection: Connection, kind: str, task: Mapping[str, Any], /, **where: object) -> list[Record]:
-    """The records that speak of the same nodes as `task`. For that its key and its scope count too."""
-    found = find(connection, kind, **{name: task[name] for name in ("node_label", "target", "key")}, **where)
-    return [record for record in found if record["task"]["scope"] == task["scope"]]
-
-
-def state_of(connection: Connection, identifier: str) -> bytes | None:
-    """All of an audit, which is in a node of its own so that the record stays small."""
-    return next((bytes(row["data"]) for row in connection.read(query("runs/state"), id=identifier)), None)
-
-
-def find_one(connection: Connection, kind: str, identifier: str, /, **latest: object) -> Record:
+def find_one(reader: Reader, kind: str, identifier: str, /, **latest: object) -> Record:
     """The record with this id or, for `latest`, the newest one with those properties."""
-    found = find(connection, kind, 1, **(latest if identifier == "latest" else {"id": identifier}))
+    found = find(reader, kind, 1, **(latest if identifier == "latest" else {"id": identifier}))
     if not found:
         what, how = (
             ("run", "Runs are stored by --write") if kind == RUN else ("audit", "`graphval audit start` makes one")
         )
-        known = [record["id"] for record in find(connection, kind, 200)]
+        known = [record["id"] for record in find(reader, kind, 200)]
         raise InputError(f"The database has no {what} `{identifier}`.{suggest(identifier, known)} {how}.")
     return found[0]
 

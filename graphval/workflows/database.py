@@ -1,43 +1,51 @@
 """The library's door to Neo4j."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import pandas as pd
 
 from graphval.audits.audit import Audit
 from graphval.audits.frozen import Frozen
-from graphval.base.errors import InputError
+from graphval.base.errors import InputError, UnreadableAuditError
+from graphval.base.notebook import Page
 from graphval.base.paths import home
 from graphval.base.progress import log
+from graphval.base.public import public
 from graphval.bounds.limits import Limits
+from graphval.network.classes import Class
 from graphval.network.snapshot import Network
 from graphval.network.task import Identity, Task
-from graphval.predict.results import Classification
-from graphval.predict.settings import Predicting
+from graphval.predict.results import Classification, Validation
+from graphval.predict.settings import Predicting, Settings
 from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.load.report import LoadReport
 from graphval.store.names import require_properties
-from graphval.store.read.audited import stored_answers, stored_predictions
+from graphval.store.read.audited import stored_answers
 from graphval.store.read.nodes import values_by_key
 from graphval.store.read.snapshot import snapshot
 from graphval.store.write.clearing import Cleared, clear
 from graphval.store.write.options import GatedWriting, Writing
 from graphval.store.write.runs import Storable, Written
 from graphval.workflows import auditing
-from graphval.workflows.audit_store import current_audit, task_of_audit
 from graphval.workflows.browser import Browsing, browse
 from graphval.workflows.features import FeatureTable, features
-from graphval.workflows.history import current_facts, earlier_runs
+from graphval.workflows.history import History, earlier_runs, run_facts
 from graphval.workflows.in_database import classify_in_database
 from graphval.workflows.login import open_connection
+from graphval.workflows.pipeline import validate_task
+from graphval.workflows.state import task_of_audit
+from graphval.workflows.state_store import read_state
 from graphval.workflows.storing import store_alone
 
 if TYPE_CHECKING:
     from py2neo import Graph
+
+    from graphval.base import keyword_types
 
 
 class Database:
@@ -76,10 +84,30 @@ class Database:
         """Neighbour-class aggregates and cohorts, by Cypher. They see every stored class: never evaluate on them."""
         return features(self._connection, task, write=write)
 
+    @public(Settings, GatedWriting)
+    def validate(
+        self, task: Task, classifier: Any = "auto", **options: "Unpack[keyword_types.DatabaseValidate]"
+    ) -> Validation:
+        """`graphval validate`: read the task, rest on its audits, hold it to its limits, and with `write` store it.
+
+        Example:
+            result = db.validate(task, max_error=0.1, write=True)
+        """
+        given: dict[str, Any] = dict(options)
+        writing = GatedWriting(**{each.name: given.pop(each.name, False) for each in fields(GatedWriting)})
+        writing.require_write()
+        return validate_task(self._connection, task, Settings(classifier, **given), writing)[0]
+
+    @public(Predicting)
     def classify(
         self, task: Task, classifier: Any = "auto", *, write: bool = False, add_labels: bool = False, **options: Any
     ) -> Classification:
-        """`classify --in-database`: predict and store the run without reading the links. It needs `write=True`."""
+        """`classify --in-database`: predict and store the run without reading the links.
+
+        Args:
+            write: It must be true, since provisional classes are kept on the nodes meanwhile.
+            add_labels: Add a node label per predicted class, for Browser's colours.
+        """
         settings = Predicting(classifier, **options)
         return classify_in_database(self._connection, task, settings, Writing(write=write, add_labels=add_labels))[0]
 
@@ -88,44 +116,54 @@ class Database:
         require_properties(self._connection, task.node_label, [("--split", name)])
         return values_by_key(self._connection, task, network.keys, name)
 
+    @public(GatedWriting, without=["write"])
     def write(self, result: Storable, *, write_anyway: bool = False, add_labels: bool = False, **more: bool) -> Written:
         """Store a run. If one of its limits is not met, the previous predictions stay unless `write_anyway`."""
+        if "classifier" in getattr(result, "summary", ()):
+            raise InputError("A stored run is about one classifier. Evaluate each by itself to store it.")
         writing = GatedWriting(write=True, write_anyway=write_anyway, add_labels=add_labels, **more)
         return store_alone(self._connection, result, writing)
 
     def runs(self, *, node_label: str | None = None, target: str | None = None) -> list[dict[str, Any]]:
-        """The stored runs, newest first."""
-        return records.find(self._connection, records.RUN, node_label=node_label, target=target)
+        """The stored runs, newest first, each with its `standing`."""
+        return History(self._connection).runs(node_label=node_label, target=target)
 
     def run(self, run_id: str) -> dict[str, Any]:
         """One stored run, by id or as `latest`. Its `result` is what `--json` printed."""
-        return records.find_one(self._connection, records.RUN, run_id, status="complete")
+        return History(self._connection).run(run_id)
 
     def report(self, run_id: str) -> str:
         """One stored run, by id or as `latest`, as a self-contained HTML page."""
         from graphval.report.page import render_page
 
-        run = current_facts(self._connection, run_id, kind=records.REPORTED)
+        history = History(self._connection)
+        run = history.run(run_id, kind=records.REPORTED)
         if run["kind"] not in records.REPORTED:
             raise InputError(
-                f"Run {run['run_id']} stored features, and has no report. `graphval runs list` shows the others."
+                f"Run {run['id']} stored features, and has no report. `graphval runs list` shows the others."
             )
-        return render_page(run, earlier_runs(self._connection, run))
+        facts = run_facts(history.state_of(run), run["id"])
+        return Page(render_page(facts, earlier_runs(history.state_of(run), facts)))
 
     def browse(self, task: Task, *, browser_url: str | None = None) -> Browsing:
         """The task's ready queries and style for Neo4j Browser, with links that open them."""
         return browse(self._connection, task, browser_url)
 
-    def clear(self, *, node_label: str, target: str, answers_to: str | Path | None = None) -> Cleared:
-        """Remove the task's predictions, runs, audits and saved files. People's answers are first saved as files."""
+    def clear(
+        self, *, node_label: str, target: str, scope: str | None = None, answers_to: str | Path | None = None
+    ) -> Cleared:
+        """Remove the task's predictions, runs, audits and saved files, or only those of one `scope`.
+
+        People's answers are first saved as files, in the folder `answers_to` or else in GRAPHVAL_HOME.
+        """
         task, folder = Identity(node_label, target), Path(answers_to or home() / "answers")
         with Lease(self._connection, *task) as lease:
-            answers = auditing.keep_answers(self._connection, task, folder)
-            return replace(clear(lease, *task), answers=answers)
+            answers = auditing.keep_answers(self._connection, task, scope, folder)
+            return replace(clear(lease, *task, scope), answers=answers)
 
     def predictions(self, task: Task, name: str) -> Frozen:
-        """Another tool's predictions in the property `name`, for `draw_audit`."""
-        return stored_predictions(self._connection, task, name)
+        """Another tool's predictions in the property `name`, for `draw_audit` or `start_audit`."""
+        return auditing.stored_predictions(self._connection, replace(task, predictions=name))
 
     def write_audit(self, audit: Audit) -> None:
         """Store an audit, keeping the answers that are stored already, and withdraw any guarantee that it undoes."""
@@ -133,23 +171,47 @@ class Database:
             log.warning("Warning: %s", done)
 
     def audit(self, audit_id: str) -> Audit:
-        """One stored audit, by id or as `latest`."""
-        return auditing.read_audit(self._connection, audit_id)
+        """One stored audit, by id or as `latest`. Whether its figures stand is in `audits`."""
+        return auditing.open_stored(self._connection, audit_id)[1]
 
     def audits(self, *, node_label: str | None = None, target: str | None = None) -> list[dict[str, Any]]:
-        """The stored audits, newest first."""
-        return auditing.list_audits(self._connection, node_label, target)
+        """The stored audits, newest first, each with its `standing`."""
+        return History(self._connection).audits(node_label=node_label, target=target)
 
+    @public(Limits)
     def answer_audit(
-        self, audit_id: str, answers: Any = None, answers_property: str | None = None, **options: Any
+        self,
+        audit_id: str,
+        answers: Any = None,
+        answers_property: str | None = None,
+        *,
+        positive: Class | None = None,
+        classes: Class | Sequence[Class] = (),
+        encoding: str | None = None,
+        reread: bool = False,
+        changed: bool = False,
+        **limits: Any,
     ) -> dict[str, Any]:
-        """`audit answer`, with its refusals and limits. The options are those limits and those of `Audit.close`."""
-        limits = Limits(**{name: options.pop(name, None) for name in vars(Limits())})
-        return auditing.answer(self._connection, audit_id, answers, answers_property, limits, **options)
+        """`audit answer`, with its refusals and limits. Returns the audit's JSON object.
+
+        Args:
+            audit_id: The audit's id, or `latest`.
+            answers: A filled-in sheet or its file, or classes by key.
+            answers_property: In place of `answers`, the property that holds them.
+            positive: For a fixed audit, a class of interest that was not named at the draw.
+            classes: Classes that the predictions did not know, and that answers may name.
+            encoding: The file's encoding, if it is not UTF-8.
+            reread: Pass over what has been said before, so that an old sheet cannot undo a correction.
+            changed: These nodes' classes have changed. Otherwise an answer that differs corrects the earlier one.
+        """
+        reading = {"positive": positive, "classes": classes, "encoding": encoding, "reread": reread, "changed": changed}
+        return auditing.answer(self._connection, audit_id, answers, answers_property, Limits(**limits), **reading)
 
     def closed_audit(self, task: Task) -> Audit | None:
         """The closed or standing audit for `validate` to rest on, if the task has one."""
-        return current_audit(self._connection, task)
+        if (state := read_state(self._connection, task)).hidden:
+            raise UnreadableAuditError(state.hidden)
+        return state.current_audit(task)
 
     def answers(self, audit: Audit, name: str) -> dict[object, object]:
         """The answers that auditors left in the property `name`, for `Audit.answer`."""

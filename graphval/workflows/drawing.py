@@ -6,10 +6,11 @@ from typing import Any
 from graphval.audits.fixed import FixedAudit, draw_from
 from graphval.audits.frozen import Frozen
 from graphval.audits.options import Drawing
-from graphval.base.options import taking
+from graphval.base.options import with_options
 from graphval.bounds.accepting import surest
 from graphval.bounds.wording import Facts, audit_of
 from graphval.predict.results import Classification
+from graphval.predict.settings import setup_of
 from graphval.saved import runs
 
 
@@ -22,7 +23,7 @@ def draw_audit_with(run: Classification | Frozen | str | Path, drawing: Drawing)
     return draw_from(freeze(run), drawing)
 
 
-draw_audit = taking(Drawing, draw_audit_with)
+draw_audit = with_options(Drawing, draw_audit_with)
 
 
 def freeze(run: Classification | Frozen | str | Path) -> Frozen:
@@ -34,6 +35,7 @@ def freeze(run: Classification | Frozen | str | Path) -> Frozen:
     def of(values: Any) -> Any:
         return None if values is None else values[working]
 
+    scored = network.supplied is None or network.supplied.confidence is not None
     settings, accepted = facts["settings"], saved.get("accepted")
     if accepted is not None and not accepted.any():
         accepted = surest(saved["confidence"], working, settings["accept_at"])
@@ -43,9 +45,14 @@ def freeze(run: Classification | Frozen | str | Path) -> Frozen:
         declared=network.declared,
         positive=facts["positive"],
         top=of(saved["flags"]) if "top" in settings else None,
-        **{name: of(saved.get(name)) for name in ("predicted", "confidence", "probability", "probabilities")},
+        predicted=of(saved["predicted"]),
+        **{name: of(saved.get(name)) for name in ("confidence", "probability", "probabilities") if scored},
         accepted=of(accepted),
         rest=next(c for c in network.classes if c != facts["positive"]) if settings.get("positives_only") else None,
+        unknown=network.unknown,
+        accept_at=settings.get("accept_at"),
+        per_class=network.classes if settings.get("per_class") else None,
+        setup=setup_of(settings, network.task),
         groups=network.groups and network.groups.of(working),
         values=of(network.values),
         task=network.task,

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,17 +12,17 @@ from graphval.base.errors import InputError
 from graphval.network.task import Task
 from graphval.predict.explanation import Explanation, Reason, explain_node, working_node
 from graphval.predict.results import Classification
+from graphval.report.wording import not_in_graph
 from graphval.saved import runs
-from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.queries import render
 from graphval.store.read.between import between, paths_of
 from graphval.workflows.browser import link
 from graphval.workflows.database import Database
+from graphval.workflows.history import History
 from graphval.workflows.replay import replay
 
 _MOST_NAMED = 3
-_RECENT = 50  # runs, among which one with the same --scope is preferred
 _SAME_SCORE = 1e-3
 
 
@@ -47,24 +48,15 @@ def explain(
     return _located(explanation, db._connection, task, browser_url)
 
 
-def stored_run(connection: Connection, task: Task | None, run: str | None) -> str:
-    """The id of `run`, or else of the task's latest run whose predictions were written."""
-    where = task.identity._asdict() if task else {}
-    if run in (None, "latest"):
-        found = records.find(connection, records.RUN, _RECENT, **where, status="complete", predictions_written=True)
-        if not found:
-            raise InputError("There are no stored predictions to explain. Run `classify` or `validate` with --write.")
-        same = [record for record in found if task and record["task"]["scope"] == task.scope]
-        return str((same or found)[0]["id"])
-    record = records.find_one(connection, records.RUN, str(run))
-    if record["kind"] not in records.PREDICTING:
-        raise InputError(f"Run {run} made no predictions. `graphval runs list` shows those of classify and validate.")
-    if any(record[name] != value for name, value in where.items()):
-        raise InputError(
-            f"Run {run} predicted `{record['target']}` of :{record['node_label']}, which is another task. Give --run "
-            "or the task alone."
-        )
-    return str(run)
+def explain_stored(
+    connection: Connection, key: str, run_id: str | None, narrowed: Mapping[str, str], browser_url: str | None
+) -> Explanation:
+    """For the run `run_id`, or else for the task's latest run whose predictions were written."""
+    run = History(connection).predicting_run(run_id, narrowed, written=True)
+    if run["task"].get("predictions"):
+        raise InputError(f"Run {run['id']} has another tool's predictions, so graphval has no model to explain.")
+    found = explain(run["id"], key, db=Database(connection), browser_url=browser_url)
+    return replace(found, notes=[*found.notes, *filter(None, [not_in_graph(run)])])
 
 
 def _refitted(run: str | Path, key: object) -> Classification:

@@ -20,17 +20,15 @@ from graphval.predict.classify import describe, prepare
 from graphval.predict.results import Classification
 from graphval.predict.settings import Predicting
 from graphval.predict.sources import Learning, Predicted
-from graphval.saved.runs import kept_runs
 from graphval.store.aggregates.neighbours import StoredLinks, require_supported
 from graphval.store.aggregates.provisional import provisional_classes
 from graphval.store.connection import Connection
-from graphval.store.lease import Lease
 from graphval.store.names import check_names
 from graphval.store.read.snapshot import snapshot_nodes, with_statistics
 from graphval.store.read.transactions import read_statistics
 from graphval.store.write.options import Writing
-from graphval.store.write.runs import require_write_access, write_run
-from graphval.workflows.pipeline import Reported
+from graphval.store.write.runs import require_write_access
+from graphval.workflows.pipeline import Reported, open_task
 
 _ONE_HOP = {"hops": 1, "neighbour_means": False}  # a learner then reads links through `Neighbours` alone
 _ONE_HOP_OPTIONS = " ".join(f"--parameter {name}={as_text(value)}" for name, value in _ONE_HOP.items())
@@ -48,9 +46,10 @@ def classify_in_database(
             f"{'--path' if task.path else '--as-of'}. Leave one of the two out."
         )
     settings, started_at = _one_hop_learner(settings), now()
-    kept_runs()
     names = check_names(connection, task)
-    with Lease(connection, *task.identity) as lease:
+    with open_task(connection, task, writing) as opened:
+        assert opened.lease is not None
+        lease = opened.lease
         network, ids = snapshot_nodes(connection, task)
         network = with_statistics(network, read_statistics(connection, task, ids))
         source, flagging = prepare(network, settings)
@@ -68,8 +67,7 @@ def classify_in_database(
         facts["model"] = f"in the database; equal to {named}{_ONE_HOP_OPTIONS} in memory, other options alike"
         if flagging:
             facts["warnings"].append("The links stayed in the database, so no `evidence` is listed for flagged nodes.")
-        result = Classification(**facts, started_at=started_at)
-        return result, result.to_dict() | vars(write_run(lease, result, writing))
+        return opened.commit(Classification(**facts, started_at=started_at))
 
 
 def _one_hop_learner(settings: Predicting) -> Predicting:

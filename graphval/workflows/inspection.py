@@ -18,9 +18,9 @@ from graphval.network.task_file import given_options
 from graphval.predict.classify import require_something_to_predict
 from graphval.store.connection import Connection
 from graphval.store.read.snapshot import snapshot
-from graphval.workflows.audit_store import current_audit
 from graphval.workflows.proposal import propose
 from graphval.workflows.signals import GIVES_AWAY, Separation, has_one_class, likeness, sides
+from graphval.workflows.state_store import read_state
 
 _HUBS_NAMED = 5
 _AUDIT = "graphval audit start --run latest --size 400 --out sheet.csv"
@@ -38,7 +38,7 @@ def inspect_task(connection: Connection, task: Task, seed: int) -> dict[str, Any
     counts = np.bincount(network.codes[known], minlength=len(network.classes))
     shares = counts / max(counts.sum(), 1)
     check = check_assumption(network, seed)
-    audit = current_audit(connection, task)
+    audit = read_state(connection, task).current_audit(task)
     codes = sides(network)
     separation = Separation(codes, seed)
     features = [

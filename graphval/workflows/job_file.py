@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from graphval.base.errors import InputError
 from graphval.base.options import options_of
@@ -22,6 +22,7 @@ class Delivery(GatedWriting):
     reports: str = "reports"
     out: str | None = None
     sheets: str = "sheets"  # the folder of a standing audit's daily sheets
+    sheet_format: Literal["csv", "xlsx"] = "csv"
     answers: str | None = None  # further sheets to read, as a pattern
     answers_property: str | None = None
 

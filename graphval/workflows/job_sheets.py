@@ -1,55 +1,122 @@
 """A job's dealings with auditors. It only ever adds a sheet, and never changes one that people may be filling in."""
 
+import glob
+import hashlib
+import tempfile
 from pathlib import Path
 from typing import Any
 
+from graphval.audits.audit import Audit
+from graphval.audits.matching import Given
 from graphval.base.errors import InputError, UnreadableAuditError
-from graphval.predict.results import Validation
-from graphval.store.connection import Connection
-from graphval.store.lease import Lease
+from graphval.base.ids import is_id, moment
+from graphval.base.notices import Notice, as_notices
+from graphval.files.tables import read_table
 from graphval.store.read.audited import stored_answers
-from graphval.workflows import auditing
-from graphval.workflows.audit_store import current_audit
 from graphval.workflows.job_file import JobTask
+from graphval.workflows.pipeline import OpenTask
+from graphval.workflows.sheets import unissued, write_sheet
+from graphval.workflows.state import State
+from graphval.workflows.state_store import update
+from graphval.workflows.storing import follow_up
+
+_TABLES = (".csv", ".tsv", ".xlsx")
+_ID_LENGTH = 22
 
 
-def take_answers(connection: Connection, job: JobTask, root: Path) -> list[str]:
+def take_answers(opened: OpenTask, job: JobTask, root: Path) -> list[Notice]:
     """Store the answers that have arrived for the task's audit, and return what to say of that.
 
     A source that cannot be read is named and passed over: its rows stay unanswered, which only loosens the bound.
     """
     try:
-        audit = before = current_audit(connection, job.task)
+        stored = opened.state.current_audit(job.task)
     except UnreadableAuditError:
         return []  # the run says so
-    if audit is None or before is None:
+    if stored is None or opened.lease is None:
         return []
-    delivery, notes = job.delivery, []
-    sheets = sorted((root / delivery.sheets).glob(f"{audit.audit_id}*.csv"))
-    if delivery.answers:
-        pattern = root / delivery.answers
-        sheets += sorted(set(pattern.parent.glob(pattern.name)) - set(sheets))
-    for source in [*sheets, *filter(None, [delivery.answers_property])]:
-        try:
-            if isinstance(source, Path):
-                audit = audit.answer(source, reread=True)
-            else:
-                audit = audit.answer(
-                    stored_answers(connection, job.task, audit, str(source)), source=str(source), reread=True
+    if stored.status == "standing":
+        require_folder(root / job.delivery.sheets, "sheets")
+    audit_id, notes = stored.audit_id, list[Notice]()
+
+    def with_answers(state: State) -> State:
+        notes.clear()
+        before, done = state.audit(audit_id), set(state.audit_record(audit_id).get("sheets_read", ()))
+        audit, read = _with_sheets(before, job, root, done, notes)
+        if name := job.delivery.answers_property:
+            try:
+                audit, _ = _with_source(
+                    audit, stored_answers(opened.connection, job.task, audit, name), name, job, notes
                 )
-        except InputError as error:
-            notes.append(f"No answer was taken from {source}. {error}")
-    if len(audit.log) > len(before.log):
-        notes += auditing.write_audit(connection, audit)["withdrawals"]
-    return notes
+            except InputError as error:
+                notes.append(Notice("answers_not_read", f"No answer was taken from {name}. {error}"))
+        state = state if audit is before else state.with_audit(audit)
+        return state if read == done else state.noting(audit_id, sheets_read=sorted(read))
+
+    before, opened.state = opened.state, update(opened.lease, opened.state, with_answers)
+    return notes + as_notices(follow_up(opened.lease, before, opened.state), "withdrawn")
 
 
-def issue_sheet(connection: Connection, job: JobTask, root: Path, result: Validation) -> dict[str, Any] | None:
+def issue_sheet(opened: OpenTask, job: JobTask, root: Path, run_id: str) -> dict[str, Any] | None:
     """Save the rows that a standing audit has drawn since its last sheet."""
-    if result.audit is None or result.audit.status != "standing":
+    audit = opened.state.opened.get(opened.state.current_audit_id(job.task) or "")
+    if audit is None or audit.status != "standing" or opened.lease is None:
         return None
-    path = root / job.delivery.sheets / f"{result.audit.audit_id}-for-{result.run_id}.csv"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with Lease(connection, *job.task.identity) as lease:
-        rows = auditing.issue(lease, result.audit, path)
-    return {"file": str(path), "rows": rows} if rows else None
+    if not len(rows := unissued(opened.state, audit)):
+        return None
+    path = root / job.delivery.sheets / f"{audit.audit_id}-for-{run_id}.{job.delivery.sheet_format}"
+    write_sheet(opened.connection, audit, rows, path, job.task.show)
+    opened.state = update(
+        opened.lease, opened.state, lambda state: state.noting(audit.audit_id, issued=len(audit.rows))
+    )
+    return {"file": str(path), "rows": len(rows)}
+
+
+def require_folder(folder: Path, setting: str) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Set `{setting}` to another.") from error
+
+
+def _with_sheets(audit: Audit, job: JobTask, root: Path, done: set[str], notes: list[Notice]) -> tuple[Audit, set[str]]:
+    """Also returns a digest of each sheet that need not be read again while it stays as it is."""
+    read = set()
+    for path, named in _sheets(audit, job, root).items():
+        try:
+            digest, whole = hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:20], True
+            if digest in done:
+                pass
+            elif named or "row_id" in read_table(path, ("key", "answer")):
+                audit, whole = _with_source(audit, path, str(path), job, notes)
+            else:
+                text = (
+                    f"{path} was passed over: neither its name nor a column `row_id` says which audit it is for. If it "
+                    "is this one's, name it in the job's `answers`."
+                )
+                notes.append(Notice("answers_not_read", text))
+            read |= {digest} if whole else set()
+        except (InputError, OSError) as error:
+            notes.append(Notice("answers_not_read", f"No answer was taken from {path}. {error}"))
+    return audit, read
+
+
+def _sheets(audit: Audit, job: JobTask, root: Path) -> dict[Path, bool]:
+    """The files that may hold answers, each with whether its name or the job ties it to this audit."""
+    found = {
+        path.resolve(): path.name.startswith(audit.audit_id)
+        for path in sorted((root / job.delivery.sheets).rglob("*"))
+        if path.suffix.lower() in _TABLES
+        and (path.name.startswith(audit.audit_id) or not is_id(path.name[:_ID_LENGTH]))
+    }
+    if pattern := job.delivery.answers:
+        found |= {(root / name).resolve(): True for name in sorted(glob.glob(pattern, root_dir=root, recursive=True))}  # noqa: PTH207 (it may be absolute)
+    return {path: named for path, named in found.items() if path.is_file() and not path.name.startswith(("~$", "."))}
+
+
+def _with_source(audit: Audit, given: Given, source: str, job: JobTask, notes: list[Notice]) -> tuple[Audit, bool]:
+    """Also returns whether the source has no row to mend."""
+    received = audit.receive(given, source=source, reread=True, now=moment(), shown=job.task.show)
+    notes += [Notice(each.code, f"In {source}: {each}") for each in received.notices]
+    return audit.with_received(received) if received.lines else audit, received.whole

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -11,16 +10,18 @@ from typing import Any
 
 from graphval.base.errors import InputError, describe, exit_code
 from graphval.base.ids import new_id
+from graphval.base.notices import Notice, notices_in, warning_facts
 from graphval.base.progress import log
 from graphval.files.writing import check_writable, write_table
 from graphval.predict.outputs import queue
+from graphval.predict.results import Validation
 from graphval.report import wording
 from graphval.report.page import render_page
 from graphval.workflows.history import earlier_runs
 from graphval.workflows.job_file import Delivery, job_task, read_tables
-from graphval.workflows.job_sheets import issue_sheet, take_answers
+from graphval.workflows.job_sheets import issue_sheet, require_folder, take_answers
 from graphval.workflows.login import open_connection
-from graphval.workflows.pipeline import validate_task
+from graphval.workflows.pipeline import open_task
 
 _GRAVEST_FIRST = (1, 5, 2, 4, 3, 0)
 _SINGLY = (
@@ -64,39 +65,42 @@ def run_job(path: str | Path, **connection: Any) -> JobResult:
 def _run_task(table: dict[str, Any], path: Path, name: str, folder: Path, login: dict[str, Any]) -> dict[str, Any]:
     job = job_task(table, path)
     out = path.parent / job.delivery.out if job.delivery.out else None
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Set `reports` to another.") from error
+    require_folder(folder, "reports")
     if out is not None:
         check_writable(out)
-    with closing(open_connection(**login)) as connection:
-        notes = take_answers(connection, job, path.parent) if job.delivery.write else []
-        result, facts = validate_task(connection, job.task, job.settings, job.delivery)
-        facts |= {"task": asdict(job.task), "status": "complete", "warnings": facts["warnings"] + notes}
-        facts["sheet"] = issue_sheet(connection, job, path.parent, result) if job.delivery.write else None
-        earlier = earlier_runs(connection, facts)
+    with closing(open_connection(**login)) as connection, open_task(connection, job.task, job.delivery) as opened:
+        notes = take_answers(opened, job, path.parent)
+        result, facts = opened.validate(job.settings)
+        facts |= {"task": asdict(job.task), "status": "complete", "sheet": None}
+        if out is not None:
+            _save_queue(result, job.delivery, name, out)
+        try:
+            facts["sheet"] = issue_sheet(opened, job, path.parent, result.run_id)
+        except InputError as error:
+            notes.append(Notice("sheet_not_saved", f"{error} The next sheet will have tonight's rows too."))
+        earlier = earlier_runs(opened.state, facts)
     if facts["limits"] and facts["basis"] in ("assumed", "declared") and job.settings.spread_over == 1:
-        facts["warnings"].append(_SINGLY)
+        notes.append(Notice("nights_hold_singly", _SINGLY))
+    facts |= warning_facts([*notices_in(facts), *notes])
     for line in wording.summary(facts):
         log.info("[%s] %s", name, line)
-    if out is not None:
-        stem, dot, suffixes = out.name.partition(".")
-        beside, today = out.with_name(f"{stem}-not-guaranteed{dot}{suffixes}"), queue(result.predictions)
-        if result.limits_met or job.delivery.write_anyway:
-            write_table(today, out)
-            beside.unlink(missing_ok=True)
-        else:
-            write_table(today.assign(guaranteed=False), beside)
-            log.info(
-                "[%s] %s is as it was. Today's predictions, which are not guaranteed, are in %s", name, out, beside
-            )
     page = _save(folder, name, result.run_id, ".html", render_page(facts, earlier))
     report = {"name": name, "exit_code": result.exit_code} | facts
     _save(folder, name, result.run_id, ".json", json.dumps(report, indent=2, allow_nan=False))
     log.info("[%s] report: %s", name, page)
     return report
+
+
+def _save_queue(result: Validation, delivery: Delivery, name: str, out: Path) -> None:
+    """`out` changes only when the graph does, so that the two always agree."""
+    stem, dot, suffixes = out.name.partition(".")
+    beside, today = out.with_name(f"{stem}-not-guaranteed{dot}{suffixes}"), queue(result.predictions)
+    if result.limits_met or delivery.write_anyway:
+        write_table(today, out)
+        beside.unlink(missing_ok=True)
+    else:
+        write_table(today.assign(guaranteed=False), beside)
+        log.info("[%s] %s is as it was. Today's predictions, which are not guaranteed, are in %s", name, out, beside)
 
 
 def _save(folder: Path, name: str, identifier: str, suffix: str, text: str) -> Path:

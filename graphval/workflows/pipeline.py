@@ -1,54 +1,119 @@
-"""One run from database to database, as `classify`, `validate` and each task of a job make it.
+"""The one road of a run: read, decide, commit. The command line, jobs and the library all take it.
 
 Only what reads is imported at the top. The rest takes as long as a small read, so it is imported during the read.
 """
 
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from graphval.base.errors import UnreadableAuditError
+from graphval.base.ids import moment
 from graphval.base.overlap import meanwhile
+from graphval.bounds.wording import withdrawn
 from graphval.network.snapshot import Network
 from graphval.network.task import Task
 from graphval.predict.settings import Predicting, Settings
 from graphval.saved.runs import kept_runs
-from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.names import check_names
 from graphval.store.read.crossing import require_unlinked
 from graphval.store.read.snapshot import snapshot
 from graphval.store.write.options import Writing
-from graphval.workflows.history import tries_warnings
+from graphval.workflows.standing import standing
+from graphval.workflows.state import State
+from graphval.workflows.state_store import read_state
 
 if TYPE_CHECKING:
     from graphval.predict.results import Classification, Validation
+    from graphval.workflows.deciding import Effects
 
 R = TypeVar("R", bound="Classification")
-Reported = tuple[R, dict[str, Any]]  # the result, and its JSON object with what was written
+Reported = tuple[R, dict[str, Any]]  # the result, and its JSON object with what was written and how it stands
+
+
+@dataclass
+class OpenTask:
+    """A task during one run, with the lease if the run is to be stored."""
+
+    connection: Connection
+    task: Task
+    writing: Writing
+    lease: Lease | None
+    needs_target: bool = True
+    _state: State | None = None
+
+    @property
+    def state(self) -> State:
+        """It is read when first needed, and after that replaced by whatever stores a change."""
+        if self._state is None:
+            self._state = read_state(self.connection, self.task)
+            if self.lease:
+                from graphval.workflows.storing import with_old_audits_moved
+
+                self._state = replace(with_old_audits_moved(self.lease, self._state), hidden=self._state.hidden)
+        return self._state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self._state = state
+
+    def read(self) -> Network:
+        """Read the network and, meanwhile, the state."""
+
+        def get_ready() -> None:
+            import_module("graphval.workflows.storing")
+            import_module("graphval.base.compiled").start_compiler()
+            self.state  # noqa: B018
+
+        with meanwhile(get_ready):
+            network = snapshot(self.connection, self.task, needs_target=self.needs_target, links_wanted=False)
+        if self.lease and network.working.any() and (network.known.any() or self.task.predictions):
+            from graphval.store.write.runs import require_write_access
+
+            require_write_access(self.lease, self.task)
+        return network
+
+    def validate(self, settings: Settings) -> Reported["Validation"]:
+        network = self.read()
+        from graphval.workflows.deciding import decide
+        from graphval.workflows.doubting import corrected_doubts, remembered_doubts
+
+        result, effects = decide(network, settings, self.writing, self.state, moment())
+        result.warnings.extend(corrected_doubts(remembered_doubts(self.task), network, result.to_dict()))
+        return self.commit(result, effects)
+
+    def commit(self, result: R, effects: "Effects | None" = None) -> Reported[R]:
+        """Store the run, if that was asked for. An answer that arrived meanwhile may have undone its guarantee."""
+        if self.lease is None:
+            return result, result.to_dict()
+        from graphval.workflows.deciding import Effects
+        from graphval.workflows.storing import commit
+
+        self.state, written = commit(self.lease, self.state, effects or Effects(result, self.writing, moment()))
+        run = self.state.run(result.run_id)
+        if "withdrawn" in run:
+            result = replace(result, **withdrawn(result.to_dict(), run["withdrawn"]))
+        return result, result.to_dict() | vars(written) | {"standing": vars(standing(self.state, run, moment()))}
+
+
+@contextmanager
+def open_task(connection: Connection, task: Task, writing: Writing, needs_target: bool = True) -> Iterator[OpenTask]:
+    with ExitStack() as stack:
+        lease = None
+        if writing.write:
+            # The lease comes before the read, so that an older snapshot never overwrites a newer one's results.
+            kept_runs()
+            check_names(connection, task, needs_target=needs_target)
+            lease = stack.enter_context(Lease(connection, *task.identity))
+        yield OpenTask(connection, task, writing, lease, needs_target)
 
 
 def validate_task(connection: Connection, task: Task, settings: Settings, writing: Writing) -> Reported["Validation"]:
-    def compute(network: Network) -> "Validation":
-        from graphval.predict.context import Context
-        from graphval.predict.validate import run_validation
-        from graphval.workflows import audit_store
-
-        known = settings
-        try:
-            proposed = {"settings": settings.record(), "fingerprint": network.fingerprint}
-            objection = audit_store.undoing(records.about(connection, records.AUDIT, asdict(task)), proposed)
-            context = Context(audit=audit_store.current_audit(connection, task), objection=objection)
-        except UnreadableAuditError as error:
-            known, context = replace(known, method="auto"), Context(objection=str(error))
-        result = run_validation(network, known, replace(context, draws=writing.write))
-        result.warnings.extend(tries_warnings(connection, asdict(task), result.to_dict()))
-        return result
-
-    return _run(connection, task, compute, writing)
+    with open_task(connection, task, writing) as opened:
+        return opened.validate(settings)
 
 
 def classify_task(
@@ -59,40 +124,8 @@ def classify_task(
         check_names(connection, task, needs_target=False)
         training = snapshot(connection, train_on)
         require_unlinked(connection, train_on, task)
-
-    def compute(network: Network) -> "Classification":
+    with open_task(connection, task, writing, needs_target=training is None) as opened:
+        network = opened.read()
         from graphval.predict.classify import classify
 
-        return classify(network, train_on=training, **vars(settings))
-
-    return _run(connection, task, compute, writing, needs_target=training is None)
-
-
-def _get_ready() -> None:
-    for name in ("predict.validate", "workflows.storing"):
-        import_module(f"graphval.{name}")
-    import_module("graphval.base.compiled").start_compiler()
-
-
-def _run(
-    connection: Connection, task: Task, compute: Callable[[Network], R], writing: Writing, needs_target: bool = True
-) -> Reported[R]:
-    with ExitStack() as stack:
-        lease = None
-        if writing.write:
-            # The lease comes before the read, so that an older snapshot never overwrites a newer one's results.
-            kept_runs()
-            check_names(connection, task, needs_target=needs_target)
-            lease = stack.enter_context(Lease(connection, *task.identity))
-        with meanwhile(_get_ready):
-            network = snapshot(connection, task, needs_target=needs_target)
-        from graphval.store.write.runs import require_write_access
-        from graphval.workflows.storing import settle, store
-
-        if lease:
-            settle(lease, task)
-            if network.known.any() and network.working.any():
-                require_write_access(lease, task)
-        result = compute(network)
-        written = vars(store(lease, result, writing)) if lease else {}
-        return result, result.to_dict() | written
+        return opened.commit(classify(network, train_on=training, **vars(settings)))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from graphval.base.errors import InputError
 from graphval.bounds.limits import LIMITED
+from graphval.bounds.wording import withdrawn
 from graphval.predict.classify import classify
 from graphval.predict.context import Context
-from graphval.predict.results import Classification, withdrawn
+from graphval.predict.results import Classification
 from graphval.predict.settings import Settings
 from graphval.predict.validate import run_validation
 from graphval.saved import runs
@@ -42,8 +43,16 @@ def replay(run: str | Path) -> Replay:
         settings = settings | {"parameters": settings.get("parameters", {}) | {"boosted": False}}
     if before["kind"] == "validate":
         # What the database held against the labels is not in the file.
+        detail = before.get("detail", {})
         then = datetime.fromisoformat(before["started_at"])
-        context = Context(audit=saved["audit"], now=then, objection=before["objection"], format=saved["format"])
+        context = Context(
+            audit=saved["audit"],
+            now=then,
+            objection=before["objection"],
+            format=saved["format"],
+            coins=detail.get("coins", {}),
+            draws=detail.get("followed", True),
+        )
         result: Classification = run_validation(network, Settings(**settings), context)
     else:
         result = classify(network, **settings)

@@ -6,7 +6,7 @@ from graphval.audits.frozen import Frozen
 from graphval.audits.standing.audit import StandingAudit
 from graphval.audits.standing.options import Starting
 from graphval.audits.standing.start import start_from
-from graphval.base.options import taking
+from graphval.base.options import with_options
 from graphval.predict.results import Classification
 from graphval.workflows.drawing import freeze
 
@@ -20,4 +20,4 @@ def start_audit_with(run: Classification | Frozen | str | Path, starting: Starti
     return start_from(freeze(run), starting)
 
 
-start_audit = taking(Starting, start_audit_with)
+start_audit = with_options(Starting, start_audit_with)

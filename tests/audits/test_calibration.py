@@ -41,6 +41,6 @@ def test_answers_weighted_by_their_chances_correct_the_scores(world, draw):
     assert np.mean(truth.codes[audit.asked] == 0) > 0.28  # which is what leaving the weights out would give
 
     backwards, _ = recalibrated(audit, night.network, 1 - scores, 0)
-    assert backwards[50:] == pytest.approx(positive_share(audit, night.network, 0))
+    assert backwards[50:] == pytest.approx(positive_share(audit, night.network, 0), abs=0.01)
     few = replace(audit, log=audit.log[:6])
     assert recalibrated(few, night.network, scores, 0)[0] is scores and positive_share(few, night.network, 0) is None

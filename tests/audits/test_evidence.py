@@ -7,6 +7,7 @@ from graphval.audits.evidence import LEVEL, conflict, disproof
 from graphval.audits.fixed import draw_from
 from graphval.audits.frozen import Frozen
 from graphval.audits.options import Drawing
+from graphval.base.ids import moment
 from simulations.coverage import fails_too_often
 from simulations.fixed_audits import several_classes, with_wrong_labels
 from simulations.networks import planted_network, showing
@@ -48,8 +49,8 @@ def test_many_contradicted_answers_suspend_and_a_few_do_not(contradicted, suspen
     audit = audit.answer({key: truth.classes[truth.codes[key]] for key in audit.asked})
     codes = run.network.codes.copy()
     codes[audit.asked] = truth.codes[audit.asked] ^ (np.arange(40) < contradicted)
-    found = conflict(audit, truth._with_codes(codes))
-    assert (found.contradicted, found.objection is not None) == (contradicted, suspended)
+    found = conflict(audit, truth._with_codes(codes), moment())
+    assert (len(found.contradicted), found.objection is not None) == (contradicted, suspended)
 
 
 def test_a_carried_run_has_an_estimate_only_while_it_makes_the_audited_predictions():

@@ -5,6 +5,7 @@ from hypothesis import given, settings, strategies as st
 
 import graphval as gv
 from graphval.audits.loosening import loosening
+from graphval.base.ids import moment
 from graphval.base.randomness import stream
 from graphval.bounds.tail import most_marked
 from simulations.coverage import fails_too_often
@@ -122,10 +123,10 @@ def test_the_next_audit_is_due_when_the_room_runs_out():
     drawn = pd.Timestamp.now("UTC") - pd.Timedelta(days=10)
     detail = {"audited_max_error_rate": 0.04, "audited_estimated_error_rate": 0.02, "drawn_at": drawn.isoformat()}
     limit = {"name": "max_error", "limit": 0.08, "value": 0.05, "met": True}
-    gated = loosening({"max_error_rate": 0.05}, [limit], detail)
+    gated = loosening({"max_error_rate": 0.05}, [limit], detail, moment())
     assert gated["room_used"] == pytest.approx(0.25) and not gated["audit_due"]
     assert abs(pd.Timestamp(gated["audit_due_on"], tz="UTC") - drawn - pd.Timedelta(days=40)) <= pd.Timedelta(days=1)
-    assert loosening({"max_error_rate": 0.061}, [], detail)["audit_due"]
+    assert loosening({"max_error_rate": 0.061}, [], detail, moment())["audit_due"]
 
 
 def test_a_frozen_prediction_stays_unless_the_new_one_is_clearly_better(truth):

@@ -32,7 +32,7 @@ def night_of(truth, wrong=200, **more):
 
 
 def started(truth, night, size=400, **options):
-    return answering(gv.start_audit(frozen_of(night), size=size, seed=0, **options), truth)
+    return answering(gv.start_audit(frozen_of(night), size=size, seed=0, renew_every="never", **options), truth)
 
 
 def values(statements):
@@ -138,7 +138,7 @@ def test_two_declared_classes_spend_nothing_on_the_errors():
     two = unlinked(np.arange(SIZE) % 2, ("a", "b"))
     night = night_of(two)
     frozen = replace(frozen_of(night), declared=True, positive="a")
-    audit = answering(gv.start_audit(frozen, size=400, seed=0), two)
+    audit = answering(gv.start_audit(frozen, size=400, seed=0, renew_every="never"), two)
     assert [each["delta"] for each in audit.statements] == [0, 0.025, 0.025]
     assert 200 <= audit.max_errors == audit.max_false_alarms + audit.max_misses < 400
     ranked = audit.follow(night_of(two, flags=np.arange(SIZE) < 10))

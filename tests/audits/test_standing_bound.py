@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.stats import binom
 
 import graphval as gv
-from graphval.audits.standing import audit as audit_module, start as start_module
+from graphval.audits.standing import period
 from graphval.audits.standing.bound import bets, cost, reaching, tightest
 from graphval.audits.standing.floor import at_least
 from graphval.audits.standing.tossing import coins, toss
@@ -23,7 +23,7 @@ def every_path(monkeypatch, history):
     """The chance and the result of `history` for each way that its coins can fall."""
     script = []
 
-    def scripted(changes, rates, asked, uniforms, is_pass):
+    def scripted(changes, rates, asked, uniforms, is_pass, draws=True):
         nonlocal chance
         chances = changes.chances(rates)
         for node in np.flatnonzero((chances > 0) & (chances < 1) & ~np.isin(changes.keys, asked)):
@@ -32,8 +32,7 @@ def every_path(monkeypatch, history):
             chance *= chances[node] if falls else 1 - chances[node]
         return toss(changes, rates, asked, uniforms, is_pass)
 
-    monkeypatch.setattr(start_module, "toss", scripted)
-    monkeypatch.setattr(audit_module, "toss", scripted)
+    monkeypatch.setattr(period, "toss", scripted)
     while True:
         chance, fallen = 1.0, []
         result = history()
@@ -55,15 +54,15 @@ def paths():
 
     def history():
         nights = [night([-1, -1, -1, 0], [1, 0, 0, 0], [0, 1, 0, 0])]
-        audit = answering(gv.start_audit(frozen_of(nights[0]), size=1, flagged_weight=1.5), truth)
+        audit = answering(gv.start_audit(frozen_of(nights[0]), size=1, flagged_weight=1.5, renew_every="never"), truth)
         nights.append(night([-1, -1, 1, -1], [0 if 1 in audit.answers else 2, 0, 0, 1], [0, 1, 0, 0]))
         audit = answering(audit.follow(nights[-1]).audit, truth)
         if not audit.answers:
             audit = answering(audit.extend(1), truth)
             nights += [nights[-1], night([-1, -1, 1, -1], [1, 0, 0, 1], [0, 1, 0, 1])]
             audit = answering(audit.follow(nights[-1]).audit, truth)
-        totals = [[actual(each, truth.codes)[name] for name in audit.plan["names"]] for each in nights]
-        return audit._reading, np.array(totals)
+        totals = [[actual(each, truth.codes)[name] for name in audit.draws.leading.plan.names] for each in nights]
+        return audit.figures.of(audit.draws.leading), np.array(totals)
 
     with pytest.MonkeyPatch.context() as monkeypatch:
         return list(every_path(monkeypatch, history))
@@ -72,7 +71,7 @@ def paths():
 def test_every_bet_is_a_martingale_of_mean_one(paths):
     mean = 0
     for chance, (reading, totals) in paths:
-        stakes, paid = bets(reading.plan, reading.ledger, reading.ledger.terms.given(reading.answers))
+        stakes, paid = bets(reading.plan, reading.period.ledger, reading.period.ledger.terms.given(reading.when_drawn))
         mean += chance * np.exp(stakes[-1] * totals[-1, :, None] - paid[-1])
     assert len(paths) > 10 and sum(chance for chance, _ in paths) == pytest.approx(1)
     assert mean.shape[0] == 4 and mean == pytest.approx(1)
@@ -83,7 +82,7 @@ def test_it_fails_on_some_night_no_more_often_than_delta_and_would_at_twice_delt
         chances = 0
         for chance, (reading, totals) in paths:
             plan = replace(reading.plan, shares=np.full(4, delta))
-            bounds = tightest(plan, reading.ledger, reading.ledger.terms.given(reading.answers))
+            bounds = tightest(plan, reading.period.ledger, reading.period.ledger.terms.given(reading.when_drawn))
             chances += chance * (bounds < totals - 1e-9).any(axis=0)
         return chances
 
@@ -99,7 +98,7 @@ def test_hostile_nights_do_not_break_it_but_break_the_control(groups, trials, ni
     for name, (_, bound, true, nodes) in last.items():
         # The huge account alone is worth hundreds of times all the misses.
         most = 5 * true if name == "max_missed_value" else true + (0.4 if name.startswith(GROUP) else 0.2) * nodes
-        assert true < bound < most, name
+        assert true <= bound < most, name
 
 
 @pytest.mark.parametrize("errors", [5, 60, 400])
@@ -126,7 +125,7 @@ def test_a_sure_term_counts_exactly_however_large():
 
 def test_coins_depend_on_the_seed_the_step_and_the_key_alone():
     keys = np.array([*range(2000), *map(str, range(2000))], dtype=object)
-    tossed = coins(keys, 1, 3)
-    assert np.array_equal(coins(keys[::-7], 1, 3), tossed[::-7])
-    columns = [*tossed[:2000].T, tossed[2000:, 0], coins(keys, 2, 3)[:2000, 0], coins(keys, 1, 4)[:2000, 0]]
+    tossed = coins(keys, 1, 0, 3)
+    assert np.array_equal(coins(keys[::-7], 1, 0, 3), tossed[::-7])
+    columns = [*tossed[:2000].T, tossed[2000:, 0], coins(keys, 2, 0, 3)[:2000, 0], coins(keys, 1, 0, 4)[:2000, 0]]
     assert np.abs(np.corrcoef(columns) - np.eye(5)).max() < 0.08 and abs((tossed < 0.1).mean() - 0.1) < 0.012

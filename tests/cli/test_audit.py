@@ -25,12 +25,12 @@ def test_nasty_keys_and_classes_survive_the_round_trip(db, cli, tmp_path):
     assert cli("classify", *PAPER, "--write", "--out", tmp_path / "out.csv").exit_code == 0
     audit = draw(cli, sheet, "--run", "latest", "--size", 36)
     header, *rows = rows_of(sheet)
-    assert header == ["key", "answer"] and set(NASTY) <= {unprotect(key) for key, _ in rows}
+    assert header == ["key", "answer", "by", "note", "row_id"] and set(NASTY) <= {unprotect(key) for key, *_ in rows}
     assert not any(cell.startswith(("=", "@", "-x")) for row in rows + rows_of(tmp_path / "out.csv") for cell in row)
     assert {node["gv_label_audit"] for node in written(db).values()} == {audit}
 
     with sheet.open("w", newline="", encoding="utf-8-sig") as file:  # as a European spreadsheet saves it
-        filled = [[key, truth[unprotect(key)], "a remark"] for key, _ in rows]
+        filled = [[key, truth[unprotect(key)], "a remark"] for key, *_ in rows]
         csv.writer(file, delimiter=";").writerows(
             [["Audit of May", "", ""], ["Key", "Answer", "Remark"], *filled, ["", "", ""]]
         )
@@ -100,7 +100,7 @@ def test_mistakes_change_nothing(db, cli, tmp_path, monkeypatch):
 def test_a_draw_that_is_interrupted_while_it_marks_the_nodes_has_its_sheet(db, cli, tmp_path, monkeypatch):
     put_papers(db, 60)
     cli("classify", *PAPER, "--write")
-    monkeypatch.setattr("graphval.workflows.audit_store.mark", lambda *_: 1 / 0)
+    monkeypatch.setattr("graphval.workflows.auditing.mark_sample", lambda *_: 1 / 0)
     assert cli("audit", "draw", "--run", "latest", "--size", 5, "--out", tmp_path / "sheet.csv").exit_code == 1
     assert cli("audit", "sheet", "latest", "--out", tmp_path / "again.csv").exit_code == 0
     assert len(rows_of(tmp_path / "sheet.csv")) == 6 and rows_of(tmp_path / "again.csv") == rows_of(

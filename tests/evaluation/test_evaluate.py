@@ -275,3 +275,16 @@ def test_bad_input_is_refused_before_any_fit(options, message):
     with pytest.raises(gv.InputError, match=message):
         evaluate(planted_network(40), spy := Spy(), **options)
     assert not spy.fits
+
+
+def test_several_classifiers_give_one_table_with_their_predictions():
+    network = planted_network(300)
+    both, alone = (gv.evaluate(network, which, shares=[0.3, 0.5], trials=4) for which in (["wvrn", "vote"], "vote"))
+    assert both.summary["classifier"].tolist() == ["wvrn", "wvrn", "vote", "vote"]
+    assert both.summary["accuracy"].tolist()[2:] == alone.summary["accuracy"].tolist()
+    right = (both.predictions["true"] == both.predictions["predicted"]).groupby(
+        [both.predictions[name] for name in ("classifier", "share", "trial")], sort=False
+    )
+    assert right.mean().tolist() == pytest.approx(both.trials["accuracy"].tolist())
+    assert len(both.per_class) == 8 and both.per_class["recall"].between(0.5, 1).all()
+    assert len(both.plot().axes[0].get_lines()) == 3 and "vote" in both._repr_html_()

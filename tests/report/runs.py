@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import graphval as gv
-from graphval.predict.results import withdrawn
+from graphval.bounds.wording import withdrawn
 from simulations.graphs import papers
 
 NASTY = ("<script>alert(1)</script>", "=1+1", "$x$", "'}) DETACH DELETE n //", '"><img src=//example.invalid/x>{{ 7 }}')

@@ -7,10 +7,11 @@ import sys
 import pytest
 
 import graphval as gv
-from graphval.store import records
 from graphval.store.lease import Lease
 from graphval.store.write import nodes as node_writer
-from graphval.store.write.withdrawal import withdraw
+from graphval.workflows.standing import without_guarantee
+from graphval.workflows.state_store import read_state, update
+from graphval.workflows.storing import follow_up
 from simulations.graphs import PAPER, as_json, put_papers, users_state, written
 
 TASK = gv.Task(node_label="Paper", target="label")
@@ -86,8 +87,9 @@ def test_an_interrupted_night_shows_and_is_repaired_and_a_withdrawal_finds_the_n
     put_papers(db)
 
     def take_back(result):
-        with Lease(db, *TASK.identity) as lease:
-            withdraw(lease, TASK.identity, [(records.find_one(db, records.RUN, result.run_id), "Why.")])
+        before = read_state(db, TASK.identity)
+        lost = without_guarantee(before.run(result.run_id), ("withdrawn", "Why."))
+        follow_up(db, before, update(db, before, lambda state: state.with_run(lost)))
 
     def interrupted(result):
         write, batches = Lease.write, iter([1])

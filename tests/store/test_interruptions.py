@@ -144,8 +144,10 @@ def test_a_write_behind_a_lock_says_so_and_gives_up_but_a_constraint_waits(db, m
     monkeypatch.setattr(connection, "_RETRY_SECONDS", 0)
     with closing(Connection(db.credentials)) as hasty, ThreadPoolExecutor(1) as pool:
         with db.driver.session() as session, session.begin_transaction() as users:
-            users.run("MATCH (n:Paper) SET n:Held").consume()
-            constraint = pool.submit(hasty.write, query("load/key_constraint", name="c", label="Held", key="id"))
+            users.run("MATCH (n:Paper) SET n:TrackedNodes").consume()
+            constraint = pool.submit(
+                hasty.write, query("load/key_constraint", name="c", label="TrackedNodes", key="id")
+            )
             with pytest.raises(gv.DatabaseError, match=r"SHOW TRANSACTIONS.*GRAPHVAL_WRITE_SECONDS"):
                 hasty.write("MATCH (n:Paper) SET n.x = 1")
             assert "A write is waiting" in caplog.text and not constraint.done()

@@ -5,7 +5,7 @@ import pytest
 
 import graphval as gv
 from graphval.workflows import storing
-from simulations.graphs import PAPER, as_json, papers, put, written
+from simulations.graphs import PAPER, as_json, fill, papers, put, written
 
 JOB = """[[task]]
 node_label = "Paper"
@@ -36,10 +36,6 @@ def started(db, cli, tmp_path):
     return as_json(cli(*start))["audit_id"], truth, arrive
 
 
-def fill(sheet, truth):
-    pd.read_csv(sheet).assign(answer=lambda rows: rows["key"].map(truth), by="desk").to_csv(sheet, index=False)
-
-
 def test_a_job_reads_answers_and_writes_sheets_on_any_machine(db, cli, started, tmp_path, monkeypatch):
     audit, truth, arrive = started
 
@@ -47,7 +43,7 @@ def test_a_job_reads_answers_and_writes_sheets_on_any_machine(db, cli, started, 
         monkeypatch.setenv("GRAPHVAL_HOME", str(tmp_path / f"container {number}"))
         return gv.run_job(tmp_path / "jobs.toml").tasks[0]
 
-    fill(tmp_path / "first.csv", truth)
+    fill(tmp_path / "first.csv", truth, by="desk")
     arrive()
     first = night(1)
     waiting = pd.read_csv(first["sheet"]["file"])["key"].tolist()
@@ -81,7 +77,7 @@ def test_no_coin_is_tossed_twice(db, cli, started, monkeypatch):
         network = library.snapshot(gv.Task(node_label="Paper", target="label"))
         unstored = gv.validate(network, "wvrn", positive="a", audit=before)
 
-        killing.setattr(storing, "write_run", lambda *_: 1 / 0)
+        killing.setattr(storing, "write_predictions", lambda *_: 1 / 0)
         assert cli("validate", *PAPER, "--positive", "a", "--write").exit_code == 1
         killing.undo()
         drawn = library.audit(audit).asked.tolist()

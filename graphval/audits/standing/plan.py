@@ -1,11 +1,11 @@
-"""What is fixed when an audit starts: its statements, their shares of delta, and the bets that bound each."""
+"""What is fixed when a period begins: its statements, their shares of delta, and the bets that bound each."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from graphval.audits.standing.held import Held
 from graphval.audits.standing.terms import Weighed
+from graphval.audits.standing.tracked import TrackedNodes
 from graphval.base.arrays import Floats
 from graphval.network.classes import Class
 
@@ -22,8 +22,8 @@ class Plan:
     trusts: Floats  # [bet, source]: how much of each source's guess it takes
     weights: Floats  # [statement, bet]; each row sums to 1
 
-    def losses(self, held: Held) -> list[Weighed]:
-        return held.losses(self.names, self.positive, self.negative)
+    def losses(self, tracked: TrackedNodes) -> list[Weighed]:
+        return tracked.losses(self.names, self.classes, self.positive, self.negative)
 
 
 # A stored label is always taken. Else: no guess, for a model that is better than it says; the model's; and the middle

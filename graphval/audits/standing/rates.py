@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from graphval.audits.standing.held import MISSED_VALUE, Held
 from graphval.audits.standing.plan import Plan
 from graphval.audits.standing.tossing import Changes
+from graphval.audits.standing.tracked import MISSED_VALUE, TrackedNodes
 from graphval.base.arrays import Floats, Mask
 
 
-def rates_for(plan: Plan, held: Held, changes: Changes, fresh: Mask, size: int) -> Floats:
+def rates_for(plan: Plan, tracked: TrackedNodes, changes: Changes, fresh: Mask, size: int) -> Floats:
     """For each statement, a term's chance for each unit of its reach. Only `fresh` nodes would be new rows.
 
     Flagged nodes count `flagged_weight` times, and a value in multiples of the typical one. Every node has at least
@@ -16,7 +16,7 @@ def rates_for(plan: Plan, held: Held, changes: Changes, fresh: Mask, size: int) 
     """
     relative = {"max_false_alarms": plan.flagged_weight}
     if MISSED_VALUE in plan.names:
-        relative[MISSED_VALUE] = 1 / _typical(held.values[~held.flags], size / len(held.keys))
+        relative[MISSED_VALUE] = 1 / _typical(tracked.values[~tracked.flags], size / len(tracked.keys))
     weights = np.array([relative.get(name, 1.0) for name in plan.names])
     tiny = 2.0**-100  # so that no chance is cut off at 1
     return np.asarray(weights * _scale(changes.chances(weights * tiny)[fresh] / tiny, size))

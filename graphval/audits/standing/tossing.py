@@ -1,15 +1,17 @@
 """One step of an audit: each changed node gets a chance and one coin, which all the statements share."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from graphval.audits.standing.held import Held
 from graphval.audits.standing.ledger import Ledger
 from graphval.audits.standing.plan import Plan
 from graphval.audits.standing.terms import Terms
+from graphval.audits.standing.tracked import TrackedNodes
 from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.randomness import node_uniforms
 from graphval.network.keys import positions_of
@@ -31,6 +33,7 @@ class Changes:
         np.maximum.at(needed, self.terms.node, rates[self.terms.statement] * self.terms.reach)
         return np.where(self.deleted, 0, np.minimum(needed, 1))
 
+    @cached_property
     def guesses(self) -> Floats:
         """[term, source]: a stored label's guess where there is one; and else the model's, and the range's middle."""
         terms = self.terms
@@ -38,41 +41,57 @@ class Changes:
         return np.column_stack([believed * labelled, believed * ~labelled, (terms.most + terms.least) / 2 * ~labelled])
 
 
-def whole_pass(plan: Plan, held: Held) -> Changes:
+def whole_pass(plan: Plan, tracked: TrackedNodes) -> Changes:
     """Every loss, as a change from nothing."""
-    terms = Terms.between(plan.losses(replace(held, working=(nobody := ~held.working))), plan.losses(held))
+    terms = Terms.between(plan.losses(replace(tracked, working=(nobody := ~tracked.working))), plan.losses(tracked))
     return Changes(
-        keys=held.keys,
+        keys=tracked.keys,
         terms=terms,
-        belief=lambda nodes, codes: held.belief(nodes, codes, plan.positive),
+        belief=lambda nodes, codes: tracked.belief(nodes, codes, plan.positive),
         labelled=nobody,
         deleted=nobody,
     )
 
 
-def coins(keys: Array, seed: int, step: int) -> Floats:
-    """Two uniform numbers for each key, which depend on nothing else: its coin, and its place on the sheet."""
+def coins(keys: Array, seed: int, period: int, step: int, digest: str = "") -> Floats:
+    """Two uniform numbers for each key, which depend on no other key: its coin, and its place on the sheet."""
+    purpose: list[str | int] = ["joining" if step < 0 else step]
+    purpose += ["period", period] if period else []
+    purpose += [int(digest, 16)] if digest else []
+    return node_uniforms(_hashes(keys), 2, seed, "standing audit", *purpose)
+
+
+def digest_of(previous: str, changes: Changes, rates: Floats) -> str:
+    """Of all that is settled before a step's coins are tossed. So only an identical retry meets the same coins."""
+    hashed = hashlib.sha256(previous.encode())
+    for part in (_hashes(changes.keys), *vars(changes.terms).values(), changes.chances(rates), changes.guesses):
+        hashed.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+    return hashed.hexdigest()[:32]
+
+
+def _hashes(keys: Array) -> Array:
     told_apart = np.array([repr(key) for key in keys], dtype=object) if keys.dtype == object else keys  # 7 from "7"
-    return node_uniforms(pd.util.hash_array(told_apart, categorize=False), 2, seed, "standing audit", step)
+    return np.asarray(pd.util.hash_array(told_apart, categorize=False))
 
 
 def toss(
-    changes: Changes, rates: Floats, asked: Array, uniforms: Floats, is_pass: bool
+    changes: Changes, rates: Floats, asked: Array, uniforms: Floats, is_pass: bool, draws: bool = True
 ) -> tuple[Ledger, Array, Floats]:
     """The step's entry in the ledger, all the nodes asked about after it, and each node's chance as a new row.
 
-    A node that has been asked about has the chance 1, and needs no new question. A deleted one that has not has the
-    chance 0: its terms take their largest value, which is 0.
+    A node that has been asked about has the chance 1, and needs no new question. One that has not has the chance 0
+    if it was deleted, or unless the step `draws`. Its terms then take their largest value, as sure terms.
     """
-    terms, offered, place = changes.terms, changes.chances(rates), positions_of(changes.keys, asked).copy()
+    terms, offered, place = changes.terms, changes.chances(rates) * draws, positions_of(changes.keys, asked).copy()
     chance, expected = np.where(place >= 0, 1, offered), offered[place < 0].sum()
     drawn = uniforms[:, 0] < chance
     new = np.flatnonzero(drawn & (place < 0))
     new = new[np.argsort(uniforms[new, 1])]
     place[new] = len(asked) + np.arange(len(new))
 
-    guess, kept = changes.guesses() * ((chance > 0) & (chance < 1))[terms.node, None], drawn[terms.node]
+    guess, kept = changes.guesses * ((chance > 0) & (chance < 1))[terms.node, None], drawn[terms.node]
     rows = terms.of(kept)
+    guess[:, 0] += terms.most * (chance == 0)[terms.node]  # every bet takes the first source in full
 
     def summed(per_term: Floats) -> Floats:
         return np.bincount(terms.statement, per_term, len(rates))[None].astype(np.float64)

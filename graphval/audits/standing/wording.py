@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from graphval.base.errors import some
-from graphval.bounds.statements import GROUP
+from graphval.base.notices import Notice
+from graphval.bounds.statements import CLASS_ALARMS, CLASS_MISSES, GROUP, family_of
 from graphval.bounds.wording import Facts, at_most
 
 _ENOUGH_ANSWERS = 30  # to foresee the others from
@@ -13,6 +14,8 @@ _ABOUT = {
     "max_misses": "this --positive class",
     "max_accepted_errors": "accepted predictions (--accept-at)",
     "max_missed_value": "missed value (--value)",
+    CLASS_ALARMS: "some classes' own bounds (--per-class)",
+    CLASS_MISSES: "some classes' own bounds (--per-class)",
 }
 
 
@@ -24,9 +27,10 @@ def explanation(facts: Facts) -> str:
     drawn = f"which put {facts['drawn_tonight']:,} more on the sheet"
     return (
         f"Audit {facts['audit_id']} puts each prediction that is made or changed on its sheet with a chance of "
-        f"{_one_in(facts['chance'])} or more. It has asked about {facts['size']:,} nodes and has "
-        f"{facts['size'] - facts['unanswered']:,} answers, of which {facts['errors']:,} differ from the prediction "
-        f"that stands. Since the last run that it followed, {counts}, "
+        f"{_one_in(facts['chance'])} or more. It has asked {facts['size']:,} questions and has "
+        f"{facts['size'] - facts['unanswered']:,} answers. Of those that the bound rests on, "
+        f"{facts['errors_when_asked']:,} differed from the prediction when they were asked, and {facts['errors']:,} "
+        f"differ from the one that stands. Since the last run that it followed, {counts}, "
         f"{drawn if facts['followed'] else 'and as this run draws nothing, each counts against the bound in full'}."
     )
 
@@ -46,15 +50,65 @@ def outlook(facts: Facts) -> str:
         said.append(f"Each later run adds about {_one_in(facts['chance'])} of its new predictions to the sheet.")
     if facts["least_misses"]:
         said.append(few_misses(facts))
+    said += _age(facts)
     if facts["lapses_at"] and not facts["lapsed"]:
         said.append(f"The guarantee lapses on {facts['lapses_at'][:10]}.")
     return " ".join(said)
 
 
-def few_misses(facts: Facts) -> str:
-    return (
-        f"At this size, misses cannot be bounded below about {facts['least_misses']:,}, even if none is found; "
-        "`graphval audit extend` lowers that."
+def _age(facts: Facts) -> list[str]:
+    said, looks = [], facts["second_looks"]
+    if days := facts["oldest_answer_days"]:
+        said.append(f"The oldest answer that it rests on is {days:,} day{'s' * (days > 1)} old.")
+    if looks["answered"]:
+        said.append(
+            f"{looks['agreed']:,} of {looks['answered']:,} second looks agreed with the first; a mistake that all "
+            "reviewers share would not show."
+        )
+    if facts["allowance"] or looks["answered"]:
+        said.append(f"The bound on errors includes {math.ceil(facts['allowance']):,} for unreported changes of class.")
+    if facts["renews_at"]:
+        said.append(f"It renews itself by {facts['renews_at'][:10]}.")
+    return said
+
+
+def assumption(drift: float | None, second_looks: int) -> str:
+    if drift is not None:
+        return f"the audit's answers are right and at most {100 * drift:.10g}% of the nodes change class on any day"
+    if second_looks:
+        return "the audit's answers are right and classes change no faster than its second looks show"
+    return "the audit's answers are right and no node's true class has changed since"
+
+
+def warnings(facts: Facts, off_the_flags: int) -> list[Notice]:
+    said, audit = [], f"Audit {facts['audit_id']}"
+    if off_the_flags:
+        text = (
+            f"{audit} bounds the errors through the flags, since it began with two declared classes and no --top. "
+            f"{off_the_flags:,} predictions now differ from their flag, and count as wrong. A new audit would "
+            "bound them."
+        )
+        said.append(Notice("off_the_flags", text))
+    if facts["second_looks"]["unwatched"]:
+        text = (
+            f"{audit} has had no answer to a second look for two weeks, so changes of class are going unwatched. "
+            "Answer its sheets with their `row_id` column: a property cannot. Or declare a --drift."
+        )
+        said.append(Notice("changes_unwatched", text))
+    if facts["disagreements"]:
+        text = (
+            f"{facts['disagreements']:,} node(s) have answers that disagree, and count as the worse of the two. Answer "
+            "the rows that wait, or settle each with `graphval audit answer`, adding --changed for a change of class."
+        )
+        said.append(Notice("disagreements", text))
+    return said
+
+
+def few_misses(facts: Facts) -> Notice:
+    return Notice(
+        "few_misses",
+        f"At this size, misses cannot be bounded below about {facts['least_misses'] or 0:,}, even if none is found; "
+        "`graphval audit extend` lowers that.",
     )
 
 
@@ -65,21 +119,17 @@ def lapsed(audit_id: str, days: float, at: str) -> str:
     )
 
 
-def unreserved(audit_id: str, names: Sequence[str]) -> list[str]:
+def unreserved(audit_id: str, names: Sequence[str]) -> list[Notice]:
     groups = [name.removeprefix(GROUP) for name in names if name.startswith(GROUP)]
-    things = [*dict.fromkeys(_ABOUT[name] for name in names if name in _ABOUT)]
+    things = [*dict.fromkeys(_ABOUT[family] for family in map(family_of, names) if family in _ABOUT)]
     return [
-        f"Audit {audit_id} was not started for {thing}, so every node concerned counts against that figure. To bound "
-        "it, start a new audit from this run."
+        Notice(
+            "not_reserved",
+            f"Audit {audit_id} was not started for {thing}, so every node concerned counts against that figure. Its "
+            "next renewal takes that up; `graphval audit renew` begins one now, and a new audit is quicker.",
+        )
         for thing in things + [f"the group(s) {some(groups)}"] * bool(groups)
     ]
-
-
-def off_the_flags(audit_id: str, count: int) -> str:
-    return (
-        f"Audit {audit_id} bounds the errors through the flags, since it began with two declared classes and no --top. "
-        f"{count:,} predictions now differ from their flag, and count as wrong. A new audit would bound them."
-    )
 
 
 def _one_in(chance: float) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from graphval.base.arrays import Floats, Ints
 from graphval.base.errors import InputError
-from graphval.base.options import taking
+from graphval.base.options import with_options
 from graphval.base.progress import stage
 from graphval.base.randomness import stream
 from graphval.classifiers.protocol import fit_on_all
@@ -44,7 +44,7 @@ def next_to_label_with(network: Network, settings: Choosing) -> "pd.DataFrame":
     return pd.DataFrame(columns, index=pd.Index(network.keys[picks], name="key")).infer_objects()
 
 
-next_to_label = taking(Choosing, next_to_label_with)
+next_to_label = with_options(Choosing, next_to_label_with)
 
 
 def _picks(network: Network, doubt: Floats, size: int, rng: np.random.Generator) -> Ints:

@@ -55,6 +55,12 @@ def without_values(attribute: Attribute, nodes: Mask, stand_in: object) -> Attri
     return replace(attribute, values=values)
 
 
+def without_features(view: View, nodes: Mask, names: Iterable[str]) -> View:
+    """With the usual value in place of each of these features of `nodes`."""
+    hidden = {name: without_values(view.attributes[name], nodes, usual(view.attributes[name])) for name in names}
+    return replace(view, attributes={**view.attributes, **hidden})
+
+
 def without_tokens(attribute: Attribute, nodes: Mask, tokens: Mask) -> Attribute:
     return replace(attribute, values=_dropping(attribute.values, (nodes, tokens)))
 

@@ -1,21 +1,26 @@
 """An audit, carried forward to this run's predictions, as a method. Its mathematics is in `audits/`."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
-from graphval.audits.audit import Audit, Tonight
-from graphval.audits.evidence import conflict
+from graphval.audits.audit import Audit
+from graphval.audits.evidence import Conflict, conflict
+from graphval.audits.following import Predictions
 from graphval.audits.loosening import loosening
 from graphval.base.arrays import Mask
-from graphval.base.errors import InputError
+from graphval.base.errors import InputError, some
+from graphval.base.notices import Notice
 from graphval.bounds.accepting import surest
 from graphval.bounds.losses import Loss
 from graphval.bounds.statements import figures
 from graphval.bounds.wording import Facts
 from graphval.classifiers.protocol import Prediction
+from graphval.network.classes import recode
 from graphval.network.snapshot import Network
-from graphval.predict.methods.method import Bounded, Method, Problem
+from graphval.predict.methods.method import Bounded, Checked, Method, Problem
+from graphval.predict.settings import setup_of
 
 _ERRORS_TO_PLAN_ON = 3  # that a sample would hold at the rate
 _DRIFT = 0.15
@@ -27,7 +32,7 @@ class Carried(Method):
 
     def delta(self, problem: Problem) -> float:
         """It is not spread over runs, since all that follow an audit rest on that audit's one event."""
-        return _audit(problem).delta_for(problem.settings.delta)
+        return _audit(problem).delta_for(problem.settings.delta, problem.context.now)
 
     def suits(self, problem: Problem) -> tuple[bool, str | None]:
         return problem.context.audit is not None, "the task has an audit, which assumes nothing about the labels"
@@ -36,20 +41,23 @@ class Carried(Method):
         return "audit"
 
     def assumption(self, problem: Problem) -> str:
-        return "the audit's answers are right and no node's true class has changed since"
+        return _audit(problem).assumption_with(problem.settings.drift)
 
     def bound(self, problem: Problem) -> Bounded:
-        network, settings, audit = problem.network, problem.settings, _audit(problem)
+        settings, audit, now = problem.settings, _audit(problem), problem.context.now
+        network = audit.in_its_terms(problem.network)
         if audit.frozen.task and network.task and audit.frozen.task.scope != network.task.scope:
             raise InputError(f"Audit {audit.audit_id} is about another --scope. Each scope needs an audit of its own.")
-        found, delta = conflict(audit, network), self.delta(problem)
-        learns = settings.learn_from_answers or settings.positives_only
-        shown = _with_answers(network, audit) if learns else network
+        found, answers = conflict(audit, network, now), audit.answered(network.keys, network.classes)
+        learns = (settings.learn_from_answers or settings.positives_only) and network.supplied is None
+        shown = (
+            problem.network._with_codes(np.where(network.known, network.codes, answers)) if learns else problem.network
+        )
         predicted = problem.source.predict(shown)
         prediction, flagging, flags = predicted.prediction, problem.flagging, problem.flags(predicted.prediction)
-        if problem.source.may_be_held_still:
+        if problem.source.may_be_held_still and audit.lapse(now) is None:
             prediction, flags = audit.steady(network, prediction, flagging, flags, settings.change_margin)
-        tonight = Tonight(
+        tonight = Predictions(
             network=network,
             prediction=prediction,
             flagging=flagging,
@@ -57,44 +65,36 @@ class Carried(Method):
             accepted=_to_accept(network, shown.known, prediction, audit, settings.accept_at),
             accept_at=settings.accept_at,
             sets=settings.sets,
+            per_class=settings.per_class,
             run_id=problem.run_id,
-            delta=delta,
+            delta=self.delta(problem),
+            now=now,
+            drift=settings.drift,
+            setup=setup_of(settings.record(), network.task),
             stored=problem.context.draws,
+            coins=problem.context.coins,
         )
         followed = audit.follow(tonight)
-        objection, warnings, detail = followed.objection, followed.warnings, followed.detail
         suspended = found.objection is not None and settings.trust_answers != audit.audit_id
-        if suspended:
-            objection = (
-                f"{found.objection} Either side may be wrong, so the guarantee is suspended. Correct the labels or the "
-                f"answers; or, if the answers are right, add --trust-answers {audit.audit_id}; or, if true classes "
-                "have changed, start a new audit."
-            )
-        elif found.contradicted:
-            warnings = [
-                *warnings,
-                f"{found.contradicted:,} of the audit's answers differ from the labels now stored. The bound takes the "
-                "answers to be right. If they are not, correct them with `graphval audit answer`.",
-            ]
-        facts = audit.to_dict()
+        objection = _suspension(found, audit) if suspended else followed.objection
+        detail = followed.detail | audit.log_facts() | {"suspended": suspended}
         if audit.status != "standing":
-            now = figures(followed.statements, delta)
-            detail = detail | loosening(now, settings.judge(now, objection is None), detail)
+            stated = figures(followed.statements, tonight.delta)
+            detail |= loosening(stated, settings.judge(stated, objection is None), detail, now)
+        warnings = [*followed.warnings, *_lost_nodes(audit, network)]
         return Bounded(
             statements=followed.statements,
             predicted=replace(predicted, prediction=prediction),
             flags=flags,
-            detail=detail | {"suspended": suspended, **{name: facts[name] for name in ("answered_by", "corrections")}},
+            detail=detail,
             estimated_error_rate=followed.estimated_error_rate,
-            warnings=warnings,
+            estimates=followed.estimates,
+            warnings=warnings + [_differing(found, audit)] * bool(found.contradicted and not suspended),
             objection=objection,
             audit=followed.audit,
             accepted=followed.accepted if tonight.accepted is None else tonight.accepted,
             sets=followed.sets,
-            checked=(
-                followed.audit.weights(network),
-                audit.answered(network.keys, network.classes) != prediction.codes,
-            ),
+            checked=_checked(followed.audit, network),
         )
 
     def explain(self, facts: Facts) -> str:
@@ -132,6 +132,43 @@ def _to_accept(network: Network, learnt: Mask, prediction: Prediction, audit: Au
     return (planned if (before & ~planned).sum() > _DRIFT * before.sum() else planned | before) & ~wrong
 
 
-def _with_answers(network: Network, audit: Audit) -> Network:
-    answered = audit.answered(network.keys, network.classes)
-    return network._with_codes(np.where(network.known, network.codes, answered))
+def _checked(audit: Audit, network: Network) -> Checked:
+    sample = audit.sampled()
+    predicted = recode(sample.predicted, audit.frozen.classes, network.classes)
+    truth = audit.answered(sample.keys, network.classes)
+    kept = truth >= 0
+    return Checked(network._positions(sample.keys[kept]), sample.weights[kept], predicted[kept], truth[kept])
+
+
+def _suspension(found: Conflict, audit: Audit) -> str:
+    changed = "`graphval audit answer --changed` records that" if audit.status == "standing" else "start a new audit"
+    return (
+        f"{found.objection} Either side may be wrong, so the guarantee is suspended. Correct the labels or the "
+        f"answers, and run again; or, if the answers are right, add --trust-answers {audit.audit_id}; or, if true "
+        f"classes have changed, {changed}."
+    )
+
+
+def _differing(found: Conflict, audit: Audit) -> Notice:
+    changed = " If a node's class has changed since, add --changed, which withdraws nothing."
+    text = (
+        f"{len(found.contradicted):,} of the audit's answers differ from the labels now stored: "
+        f"{some(found.contradicted)}. The bound takes the answers to have been right. If one was not, correct it with "
+        f"`graphval audit answer`.{changed * (audit.status == 'standing')}"
+    )
+    return Notice("labels_differ", text)
+
+
+def _lost_nodes(audit: Audit, network: Network) -> list[Notice]:
+    """Say so if the audit's nodes seem to be gone only because their keys have changed type."""
+    gone = audit.asked[network._positions(audit.asked) < 0].tolist()
+    respelled = [
+        str(key) if isinstance(key, int) else int(key) for key in gone if re.fullmatch(r"-?\d{1,18}", str(key))
+    ]
+    if not respelled or not (found := int((network._positions(respelled) >= 0).sum())):
+        return []
+    text = (
+        f"{found:,} of the audit's nodes are gone, but nodes with the same keys of another type are there, as 7 and "
+        '"7" are. To the audit they are new. Store the keys as they were, or start a new audit.'
+    )
+    return [Notice("keys_changed_type", text)]

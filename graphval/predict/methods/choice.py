@@ -5,10 +5,13 @@ from graphval.predict.methods.carried import Carried
 from graphval.predict.methods.holdout import Holdout
 from graphval.predict.methods.method import Method, Problem
 from graphval.predict.methods.unbounded import Unbounded
+from graphval.predict.methods.unseen import Unseen
 from graphval.predict.methods.worst_likely import WorstLikely
 
 # `auto` takes the first that suits.
-METHODS: dict[str, Method] = {method.name: method for method in (Carried(), Unbounded(), WorstLikely(), Holdout())}
+METHODS: dict[str, Method] = {
+    method.name: method for method in (Carried(), Unseen(), Unbounded(), WorstLikely(), Holdout())
+}
 
 
 def choose_method(problem: Problem) -> tuple[Method, str]:

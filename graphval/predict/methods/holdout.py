@@ -53,7 +53,7 @@ class Holdout(Sampled):
             detail={"predict_with": "all-labels" if all_labels else "held-out"}
             | {name: getattr(bound, name) for name in counts},
             estimated_error_rate=tested.estimated_error_rate,
-            warnings=_written_off(network, sample, bound.written_off),
+            warnings=written_off_notices(network, sample, bound.written_off),
             objection=objection,
             check=check,
             held_out=sample.drawn,
@@ -90,7 +90,7 @@ def draw_for(network: Network, settings: Settings, all_labels: bool) -> Sample:
     return draw_holdout(network, settings.seed, small_size(labelled) if all_labels else None)
 
 
-def _written_off(network: Network, sample: Sample, strata: Ints) -> list[str]:
+def written_off_notices(network: Network, sample: Sample, strata: Ints) -> list[str]:
     if not len(strata) or network.design.kind == "uniform":
         return []
     lost, where = int(sample.counts(network.working)[strata].sum()), "that are too rarely labelled"

@@ -1,15 +1,16 @@
 """What every method of bounding is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from graphval.audits.audit import Audit
 from graphval.audits.evidence import biased_labels, disproof
-from graphval.base.arrays import Floats, Mask
+from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id
 from graphval.bounds.assumption.check import Check, check_assumption
@@ -47,8 +48,13 @@ class Problem:
     @property
     def subset_options(self) -> list[str]:
         settings = self.settings
-        given = {"--positive": self.flagging, "--accept-at": settings.accept_at, "--sets": settings.sets}
-        return [flag for flag, value in (given | {"--by": self.network.groups}).items() if value is not None]
+        given: dict[str, object] = {
+            "--positive": self.flagging,
+            "--accept-at": settings.accept_at,
+            "--sets": settings.sets,
+        }
+        given |= {"--by": self.network.groups, "--per-class": settings.per_class or None}
+        return [flag for flag, value in given.items() if value is not None]
 
     def flags(self, prediction: Prediction) -> Mask | None:
         return flags_of(self.network, prediction, self.flagging, self.settings.seed)
@@ -56,6 +62,15 @@ class Problem:
     @cached_property
     def check(self) -> Check:
         return check_assumption(self.network, self.settings.seed, self.settings.sampler, self.context.format == 1)
+
+
+class Checked(NamedTuple):
+    """The random sample behind a bound, for estimates. Classes are positions in the network's list, or -1."""
+
+    nodes: Ints  # -1 for one that has been deleted
+    weights: Floats  # how many nodes each stands for
+    predicted: Ints  # without its class having been seen
+    truth: Ints
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,7 +82,8 @@ class Bounded:
     flags: Mask | None = None  # if they are not those that follow from the predictions
     accepted: Mask | None = None
     sets: Mask | None = None  # [node, class]
-    checked: tuple[Floats, Mask] | None = None  # each node's weight in the sample, 0 if not in it, and if it is wrong
+    checked: Checked | None = None
+    estimates: Mapping[str, float] | None = None  # likely totals by statement, if `checked` cannot give them
     audit: Audit | None = None  # if following it has changed it
     detail: dict[str, Any]  # the method's own counts
     estimated_error_rate: float | None = None
@@ -137,6 +153,10 @@ class Sampled(Method):
         declared = settings.labels or settings.sampler or settings.declared_after
         return "declared" if declared or problem.network.design.kind != "uniform" else "assumed"
 
+    def suspicion(self, check: Check) -> str:
+        """What to say when the check objects."""
+        return f"The labelled nodes do not look like a random sample. {standout(asdict(check))}"
+
     def objection(self, problem: Problem, check: Check | None = None) -> str | None:
         """Why the labels cannot be taken for a random sample."""
         network, settings, audit = problem.network, problem.settings, problem.context.audit
@@ -154,11 +174,11 @@ class Sampled(Method):
         if (
             audit is not None
             and (found := disproof(audit))
-            and found.undoes(None, settings.declared_after, network.fingerprint)
+            and found.undoes_labels(settings.declared_after, network.fingerprint)
         ):
             return found.reason
         if (check := check or problem.check).objects:
-            return f"The labelled nodes do not look like a random sample. {standout(asdict(check))}"
+            return self.suspicion(check)
         if audit is not None and (count := biased_labels(audit, network)):
             return (
                 f"{count:,} labelled nodes come from audit {audit.audit_id}. Only a fixed audit that is unstratified, "

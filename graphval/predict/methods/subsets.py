@@ -1,14 +1,15 @@
-"""What a holdout states beyond its totals: accepted predictions, sets of classes, and groups."""
+"""What a holdout states beyond its totals: accepted predictions, sets of classes, groups, and each class."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from graphval.base.arrays import Ints
 from graphval.bounds import accepting, class_sets
 from graphval.bounds.holdout import Tested
-from graphval.bounds.losses import losses_of
-from graphval.bounds.statements import GROUP, divide
-from graphval.predict.methods.method import Bounded, Problem
+from graphval.bounds.losses import class_codes, losses_of
+from graphval.bounds.statements import CLASS_ALARMS, CLASS_MISSES, GROUP, Statement, divide, family_of
+from graphval.predict.methods.method import Bounded, Checked, Problem
 
 
 def shares_of(problem: Problem, delta: float) -> tuple[float, dict[str, float]]:
@@ -19,6 +20,7 @@ def shares_of(problem: Problem, delta: float) -> tuple[float, dict[str, float]]:
         name for name in losses_of(working, network.codes, None, None, None, network.groups) if name not in totals
     ]
     further += [accepting.NAME] * (settings.accept_at is not None) + [class_sets.NAME] * (settings.sets is not None)
+    further += [CLASS_ALARMS, CLASS_MISSES] * settings.per_class
     shares = divide(delta, [*totals, *further])
     return sum(shares[name] for name in totals) if further else delta, {name: shares[name] for name in further}
 
@@ -50,5 +52,27 @@ def with_subsets(bounded: Bounded, problem: Problem, tested: Tested, shares: dic
         if name.startswith(GROUP):
             most = sample.most_marked(tested.wrong, shares[name], before[name].among)
             statements.append(loss.statement(name, most + loss.beyond(before[name]).sum(), shares[name]))
+    if settings.per_class:
+        statements += _by_class(tested, delivered, shares)
     weights = (sample.counts(sample.drawn | sample.rest) / np.maximum(sample.counts(sample.drawn), 1))[sample.strata]
-    return replace(bounded, statements=statements, checked=(weights * sample.drawn, tested.wrong))
+    drawn = np.flatnonzero(sample.drawn)
+    checked = Checked(drawn, weights[drawn], guessed.codes[drawn], network.codes[drawn])
+    return replace(bounded, statements=statements, checked=checked)
+
+
+def _by_class(tested: Tested, delivered: Ints, shares: dict[str, float]) -> list[Statement]:
+    """The shares go to the classes that are known without the held-out labels, so that they do not depend on those."""
+    network, sample, guessed = tested.network, tested.sample, tested.prediction.codes
+    predicted = (network.classes[code] for code in np.unique(guessed[guessed >= 0]))
+    bounded = class_codes(tuple({*tested.blind.classes, *predicted}), network.classes)
+    before = losses_of(network.working | sample.drawn, guessed, None, None, per_class=bounded)
+    losses = losses_of(network.working, delivered, None, None, per_class=class_codes(network.classes, network.classes))
+    statements = []
+    for name, loss in list(losses.items())[1:]:
+        share, most = 0.0, len(network)
+        if name in before:
+            share = shares[family_of(name)] / len(bounded)
+            most = sample.most_marked(before[name].known(network.codes), share, before[name].among)
+            most += int(loss.beyond(before[name]).sum())
+        statements.append(loss.statement(name, most, share))
+    return statements

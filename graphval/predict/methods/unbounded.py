@@ -9,6 +9,8 @@ class Unbounded(Sampled):
     name = "none"
 
     def suits(self, problem: Problem) -> tuple[bool, str | None]:
+        if problem.network.supplied is not None:
+            return True, "no label is known to be unseen by the other tool"
         return problem.settings.positives_only, "positives alone can be bounded only by an audit"
 
     def bound(self, problem: Problem) -> Bounded:
@@ -18,8 +20,20 @@ class Unbounded(Sampled):
             statements=[loss.statement(name, len(network), 0.0) for name, loss in losses.items()],
             predicted=predicted,
             detail={},
-            objection=self.objection(problem) or "No bound was asked for.",
+            objection=_nothing_unseen(problem) or self.objection(problem) or "No bound was asked for.",
         )
 
     def explain(self, facts: Facts) -> str:
         return "Nothing was tested, so every prediction counts as possibly wrong."
+
+
+def _nothing_unseen(problem: Problem) -> str | None:
+    network = problem.network
+    if network.supplied is None or problem.context.objection or problem.settings.method == "none":
+        return None
+    if not network.labelled.any():
+        return "No node has a known class to test the other tool's predictions on."
+    return (
+        "Nobody has said which labels the other tool saw: in training, tuning, prompts or as its inputs. If the labels "
+        "are a random sample, say so with --trained-on none, or --trained-on PROPERTY for a property that marks them."
+    )

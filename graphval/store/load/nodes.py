@@ -1,7 +1,7 @@
 """The nodes of a load: matched by key with those already stored, then created or updated."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from graphval.base.arrays import Array, Ints
 from graphval.base.errors import InputError, some
 from graphval.base.progress import log
-from graphval.files.numbers import to_integers
+from graphval.files.numbers import INTEGER, matches, to_integers
 from graphval.store.connection import Connection, RefusedError, in_batches
 from graphval.store.lease import Lease
 from graphval.store.load.stored import Stored, as_texts
@@ -24,10 +24,12 @@ _BATCH_BYTES = 4_000_000
 class Nodes:
     """One node label as it will be after a load: the stored nodes first, then the new ones."""
 
-    def __init__(self, stored: Stored, keys: list[Any], *, text_keys: bool) -> None:
+    def __init__(self, stored: Stored, keys: list[Any], *, text_keys: bool, replaced: Sequence[Any] = ()) -> None:
+        """`replaced` are the keys of the nodes that --replace will delete."""
         self.stored, self.label, self.key = stored, stored.label, stored.key
         self.old, self.texts, self._old_keys = len(keys), as_texts(keys), keys
-        self._text_keys = text_keys or any(isinstance(key, str) for key in keys)
+        self._text_keys, self._replaced = text_keys, list(replaced)
+        self._typed: Array | None = None
         if pc.count_distinct(self.texts).as_py() < len(keys):
             texts = self.texts.to_pandas()
             raise InputError(
@@ -44,14 +46,38 @@ class Nodes:
         """Add those of the distinct keys `texts` that are new, and count them."""
         new = pa.chunked_array([texts] if isinstance(texts, pa.Array) else texts).filter(pa.array(self.find(texts) < 0))
         self.texts = pa.concat_arrays([self.texts, *new.chunks])
+        self._typed = None
         return len(new)
 
     def keys(self) -> Array:
-        """Every key as the database holds it. New keys are all integers or all text."""
-        new = self.texts[self.old :]
-        integers = None if self._text_keys else to_integers(new)
-        values: Array = (new if integers is None else integers).to_numpy(zero_copy_only=False)
-        return np.concatenate([np.fromiter(self._old_keys, object), values.astype(object)]) if self.old else values
+        """Every key as the database holds it, or will."""
+        if self._typed is None:
+            new = self._new_keys(self.texts[self.old :])
+            self._typed = np.concatenate([np.fromiter(self._old_keys, object), new.astype(object)]) if self.old else new
+        return self._typed
+
+    def _new_keys(self, texts: Any) -> Array:
+        """At first, keys are all integers or all text. Later ones follow, since audits and runs know nodes by key."""
+        returning = bool(self._replaced) and pc.any(pc.is_in(texts, as_texts(self._replaced))).as_py()
+        earlier = self._old_keys + (self._replaced if returning else [])
+        were_text = [key for key in earlier if isinstance(key, str)]
+        as_text: Array = texts.to_numpy(zero_copy_only=False)
+        if len(were_text) == len(earlier):
+            integers = None if earlier or self._text_keys else to_integers(texts)
+            return as_text if integers is None else np.asarray(integers)
+        whole = np.array(pc.and_not(matches(texts, INTEGER), pc.is_in(texts, as_texts(were_text))), bool)
+        keys = [_integer_if_it_fits(text) if is_whole else text for text, is_whole in zip(as_text, whole, strict=True)]
+        if odd := [key for key in keys if isinstance(key, str)]:
+            log.warning(
+                "Warning: the keys of :%s are integers, and %s is not. It is stored as text, and the others stay "
+                "integers. If it is a slip, correct it and load with --replace.",
+                *(self.label, some(odd, 3)),
+            )
+        return np.array(keys, object if odd else np.int64)
+
+
+def _integer_if_it_fits(text: str) -> int | str:
+    return int(text) if len(text) <= 20 and -(2**63) <= int(text) < 2**63 else text
 
 
 def constraint_name(label: str, key: str) -> str:

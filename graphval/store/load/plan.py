@@ -101,7 +101,8 @@ class Plan:
             own, stored = label == self.to.node_label, Stored(self._connection, label, self.to.key)
             doomed = bool(own and self.replaced and self.replaced.nodes_too)
             keys = stored.keys(without_loaded=doomed, add_to_existing=self.to.add_to_existing)
-            self.nodes[label] = Nodes(stored, keys, text_keys=self.data.text_keys)
+            replaced = stored.keys(without_loaded=False, add_to_existing=True) if doomed else ()
+            self.nodes[label] = Nodes(stored, keys, text_keys=self.data.text_keys, replaced=replaced)
         return self.nodes[label]
 
     def _end_labels(self, edges: EdgeTable) -> tuple[str, str]:

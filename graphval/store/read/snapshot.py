@@ -30,10 +30,20 @@ _QUERIED_COHORT = "(cohort query)"
 
 
 def snapshot(
-    connection: Connection, task: Task, *, needs_target: bool = True, problems: list[str] | None = None
+    connection: Connection,
+    task: Task,
+    *,
+    needs_target: bool = True,
+    problems: list[str] | None = None,
+    links_wanted: bool = True,
 ) -> Network:
-    """Given a list of `problems`, bad keys and weights are added to it and worked around, in place of an error."""
+    """Given a list of `problems`, bad keys and weights are added to it and worked around, in place of an error.
+
+    Unless `links_wanted`, another tool's predictions are read without links, if no labels are to be checked by them.
+    """
     names = check_names(connection, task, needs_target=needs_target)
+    if task.predictions and task.trained_on is None and not links_wanted:
+        return snapshot_nodes(connection, task, problems)[0]
     counts = link_counts(connection, task, names)
     require_room(sum(counts.values()))
     network, ids = snapshot_nodes(connection, task, problems)
@@ -70,7 +80,7 @@ def with_statistics(network: Network, statistics: Mapping[Side, Statistics]) -> 
 def snapshot_nodes(connection: Connection, task: Task, problems: list[str] | None = None) -> tuple[Network, Ints]:
     """The task's network without its links, and each node's internal id. The names must have been checked."""
     wanted = [task.key, task.target, *task.feature, task.cohort, task.working_probability, task.scope, task.time]
-    wanted += [task.label_time, task.by, task.value]
+    wanted += [task.label_time, task.by, task.value, task.predictions, task.confidence, task._seen_property]
     table = nodes.read_table(connection, task, [name for name in wanted if name is not None])
     if problems is not None and (faults := key_faults(table[task.key])):
         problems += faults

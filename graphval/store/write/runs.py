@@ -1,4 +1,4 @@
-"""Storing a run: its file, its record, its predictions, and last of all the mark that it is complete."""
+"""Writing a run's predictions to the nodes, in place of whatever earlier runs left there."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
@@ -7,17 +7,15 @@ import numpy as np
 
 from graphval.base.arrays import Array, Ints
 from graphval.base.errors import InputError
-from graphval.base.ids import now
-from graphval.network.classes import as_text, values_of
+from graphval.base.notices import Notice
+from graphval.network.classes import values_of
 from graphval.network.task import Task
 from graphval.predict.outputs import STORED
 from graphval.predict.results import Classification
-from graphval.saved import runs as saved_runs
-from graphval.store import records
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.names import read_names
-from graphval.store.queries import query, quote
+from graphval.store.queries import query
 from graphval.store.write import series
 from graphval.store.write.held import read_held
 from graphval.store.write.nodes import (
@@ -86,30 +84,7 @@ def require_write_access(lease: Lease, task: Task) -> None:
     )
 
 
-def write_run(lease: Lease, result: Storable, writing: Writing) -> Written:
-    task, written = task_of(result), Written(predictions_written=False)
-    record = {"started_at": now()} | records.new_record(task, result.to_dict()) | {"status": "writing"}
-    if isinstance(result, Classification):
-        marks = [
-            property_name(task.identity.target, as_text(value))
-            for value in result.network.classes
-            if writing.add_labels
-        ]
-        for mark in marks:  # one that Neo4j cannot use must fail before it is recorded
-            quote(mark)
-        saved_runs.save(result, task)
-        if getattr(writing, "write_anyway", False) or getattr(result, "limits_met", True):
-            records.save(lease.write, records.RUN, result.run_id, record | {"node_labels": marks})
-            written = _write_predictions(lease, task, result, marks, writing)
-        record |= records.new_record(task, result.to_dict() | vars(written))
-    records.save(lease.write, records.RUN, result.run_id, record | {"status": "complete", "finished_at": now()})
-    saved_runs.prune(task)
-    return written
-
-
-def _write_predictions(
-    lease: Lease, task: Task, result: Classification, labels: list[str], writing: Writing
-) -> Written:
+def write_predictions(lease: Lease, task: Task, result: Classification, labels: list[str], writing: Writing) -> Written:
     network, working = result.network, result.network.working
     scope = task.scope if writing.keep_outside_scope else None  # the nodes outside it keep what they have
     earlier = footprint(lease.connection, *task.identity)
@@ -123,7 +98,8 @@ def _write_predictions(
     marks = Marks(earlier.marks, labels, result._prediction.codes[working] if labels else None)
 
     spared = {*earlier.foreign_runs, *(earlier.own_runs if scope else ())} - {outputs.get("series")}
-    result.warnings.extend(strip_remainders(lease, task, network, network.design.scope if scope else working, spared))
+    taken = network.design.scope if scope else working
+    result.warnings.extend(strip_remainders(lease, task, network, taken, spared, result.run_id))
     keys = network.keys[working]
     held = read_held(lease.connection, task, keys, values, columns if writing.changed_only else {}, constants, marks)
     if writing.changed_only:
@@ -135,7 +111,8 @@ def _write_predictions(
         lease, *task.identity, values, marks.old, earlier.foreign_runs, scope=scope, among=stale
     )
     if cleared and task.scope and not scope:
-        result.warnings.append("Earlier predictions outside --scope are removed. --keep-outside-scope keeps them.")
+        text = "Earlier predictions outside --scope are removed. --keep-outside-scope keeps them."
+        result.warnings.append(Notice("outside_scope_removed", text))
 
     if provisional_property(task) in earlier.properties:  # left by an in-database run that was killed
         remove_provisional(lease, task)

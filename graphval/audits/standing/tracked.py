@@ -1,4 +1,4 @@
-"""The predictions that a standing audit holds: those of the latest run that it followed."""
+"""The predictions that a period of a standing audit tracks: those of the latest run that it followed."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -7,18 +7,18 @@ import numpy as np
 
 from graphval.audits.frozen import Frozen
 from graphval.audits.standing.terms import Weighed
-from graphval.base.arrays import Array, Floats, Ints, Mask
+from graphval.base.arrays import Array, Columns, Floats, Ints, Mask
 from graphval.bounds.losses import Loss, losses_of
-from graphval.bounds.statements import GROUP
+from graphval.bounds.statements import CLASS_MISSES, GROUP
 from graphval.network.attributes import Attribute
-from graphval.network.classes import Class, recode
+from graphval.network.classes import Class, as_text, recode
 
 MISSED_VALUE = "max_missed_value"
 _UNSTATED = 0.8  # the confidence that is guessed for another tool's predictions
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Held:
+class TrackedNodes(Columns):
     """Each array follows `keys`. Classes are positions in the audit's own list, which only grows at its end."""
 
     keys: Array
@@ -37,18 +37,22 @@ class Held:
         taken: dict[str, Any] = {name: _taken(column, nodes) for name, column in vars(self).items()}
         return type(self)(**taken)
 
-    def differs(self, other: "Held") -> Mask:
+    def differs(self, other: "TrackedNodes") -> Mask:
         """Where anything that a loss depends on has changed."""
         names = ("working", "predicted", "flags", "accepted", "groups", "values")
         return np.asarray(np.logical_or.reduce([getattr(self, name) != getattr(other, name) for name in names]))
 
-    def losses(self, names: list[str], positive: int | None, negative: int | None) -> list[Weighed]:
+    def losses(
+        self, names: list[str], classes: list[Class], positive: int | None, negative: int | None
+    ) -> list[Weighed]:
         """The loss of each named statement.
 
         With `negative`, the other of two declared classes, a miss is any unflagged node that is not of that class. So
         the errors are still at most the false alarms plus the misses, should a third class ever appear.
         """
-        plain = losses_of(self.working, self.predicted, self.flags, positive, self.accepted)
+        bounded = {name.removeprefix(CLASS_MISSES) for name in names if name.startswith(CLASS_MISSES)}
+        each = {text: code for code, text in enumerate(map(as_text, classes)) if text in bounded}
+        plain = losses_of(self.working, self.predicted, self.flags, positive, self.accepted, None, each)
         found = {name: Weighed(loss) for name, loss in plain.items()}
         if positive is not None:
             found[MISSED_VALUE] = Weighed(plain["max_misses"], self.values)
@@ -65,7 +69,7 @@ class Held:
         return np.where(codes == self.predicted[nodes], self.confidence[nodes], of_others).astype(np.float64)
 
 
-def first_held(frozen: Frozen, names: list[str], positive: Class | None) -> Held:
+def first_tracked(frozen: Frozen, names: list[str], positive: Class | None) -> TrackedNodes:
     """The frozen predictions, in terms of their own list of classes."""
     size = len(frozen.keys)
 
@@ -74,14 +78,14 @@ def first_held(frozen: Frozen, names: list[str], positive: Class | None) -> Held
 
     flags, confidence = given(frozen.flags(positive), False, bool), given(frozen.confidence, _UNSTATED, np.float16)
     probability = frozen.probability if positive == frozen.positive else None
-    return Held(
+    return TrackedNodes(
         keys=frozen.keys,
         working=np.ones(size, dtype=bool),
         predicted=frozen.predicted,
         flags=flags,
         accepted=given(frozen.accepted, False, bool),
         groups=given(frozen.groups and group_statements(names, frozen.groups), -1, np.int32),
-        values=given(frozen.values if MISSED_VALUE in names else None, 0, np.float64),
+        values=np.nan_to_num(given(frozen.values if MISSED_VALUE in names else None, 0, np.float64)),
         confidence=confidence,
         probability=given(probability, (1 - confidence) / max(len(frozen.classes) - 1, 1), np.float16),
         seen=np.zeros(size, dtype=np.float32),
@@ -94,6 +98,6 @@ def group_statements(names: list[str], groups: Attribute) -> Ints:
 
 
 def _taken(column: Array, nodes: Ints) -> Array:
-    taken = column[nodes]
+    taken = column[nodes] if len(column) else np.zeros(len(nodes), dtype=column.dtype)
     taken[nodes < 0] = 0
     return taken
