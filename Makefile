@@ -16,7 +16,7 @@ quick: .venv/installed-for-tests
 test: .venv/installed-for-tests
 	$(BIN)/python -m pytest -m 'not slow' $(PYTEST_OPTIONS)
 
-# Also the few tests that do not fit CI's ten minutes.
+# Also the few tests that CI leaves out for their time.
 test-all: .venv/installed-for-tests
 	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
 
@@ -34,7 +34,7 @@ lint: .venv/installed-for-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
-# Rewrites docs/reference.md from the code.
+# Rewrites docs/appendix/reference.md from the code.
 reference: .venv/installed
 	$(BIN)/python docs/reference.py
 

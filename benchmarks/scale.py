@@ -18,6 +18,7 @@ import pandas as pd
 import graphval as gv
 from benchmarks import gds, scale_peers
 from benchmarks.scale_case import CLASSES, LINKS_PER_NODE, Case, median, serving, timed
+from graphval.workflows.stored_models import get_model
 
 TASK = gv.Task(node_label="Node", target="label")
 NODES = ("--node-label", "Node", "--target", "label")
@@ -29,7 +30,7 @@ def run_gds(case):
     """It needs a server of its own, so it goes first, and later stages are set beside it."""
     with gds.gds_server(case.home) as connection:
         marking, _ = timed(lambda: gds.mark(connection, "Node", "label", CLASSES))
-        for name, tuned in (("GDS", False), ("tuned GDS", True)):
+        for name, tuned in (("tuned GDS", True),):
             # On a small network the first round only warms the server.
             rounds = [
                 gds.run_pipeline(connection, "LINK", "label", "gds", tuned=tuned, seed=seed)
@@ -37,18 +38,11 @@ def run_gds(case):
             ][-case.repeats :]
             each = [round(sum(stages.values()), 2) for stages in rounds]
             case.seconds[name] = float(np.median(each))
+            case.seconds[f"{name} and its marking"] = case.seconds[name] + marking
             stages = {stage: round(seconds, 2) for stage, seconds in rounds[-1].items()}
             accuracy = case.accuracy(connection, "gds")
-            case.report(name, case.seconds[name], accuracy=accuracy, each=each, stages=stages, not_timed=marking)
+            case.report(name, case.seconds[name], accuracy=accuracy, each=each, stages=stages, marking=marking)
         gds.clean_up(connection, "Node", "gds")
-
-
-def load(case, _):
-    files = case.folder / "nodes.csv", case.folder / "edges.csv"
-    with tempfile.TemporaryDirectory() as home, serving(Path(home)):
-        ours = case.run("load", *files, "--node-label", "Node", "--relationship", "LINK", home=home)
-    with tempfile.TemporaryDirectory() as home, serving(Path(home)) as connection:
-        case.report("load", [ours], {"UNWIND CREATE loop": scale_peers.create_loop(connection, *files)})
 
 
 def whole(case, connection, command=WVRN, name="validate wvrn"):
@@ -94,12 +88,37 @@ def write(case, connection):
 
 
 def next_night(case, connection):
-    case.run(*WVRN, "--changed-only")
+    night = (*AUTO, "--changed-only", "--refit-every", 7)
+    case.run(*night)
     runs = []
     for _ in range(case.repeats):
         case.grow(connection)
-        runs.append(case.run(*WVRN, "--changed-only"))
-    case.report("next night", runs, case.seconds, written=[ran.facts["written"] / ran.facts["working"] for ran in runs])
+        runs.append(case.run(*night))
+    written = [round(ran.facts["written"] / ran.facts["working"], 3) for ran in runs]
+    fitted = [ran.facts["fitted_at"] == ran.facts["started_at"] for ran in runs]
+    case.report("next night", runs, case.seconds, written=written, fitted=fitted)
+
+
+def warm(case, _):
+    """The library's call in a process that has made it before, as GDS is timed in a warm server."""
+    with gv.connect() as db:
+        db.validate(TASK, write=True)
+        case.report("warm db.validate", timed(lambda: db.validate(TASK, write=True), case.repeats)[0], case.seconds)
+
+
+def score(case, connection):
+    """Nodes that arrived after the last run, scored one at a time and as a batch, and by its model on the whole."""
+    case.grow(connection)
+    keys = case.truth.index[-1000:].tolist()
+    with gv.connect() as db:
+        batch, scores = timed(lambda: db.score(TASK, keys), 3)
+        each = [timed(lambda key=key: db.score(TASK, key))[0] for key in keys[:400]][100:]
+        model, whole = get_model(connection, db.run("latest")), db.snapshot(TASK)
+    theirs, truth = gv.Model(model).predict(whole).predictions["predicted"][keys], case.truth[keys]
+    same = {"same_class": (scores["predicted"] == theirs).mean()}
+    same |= {"accuracy": (scores["predicted"] == truth).mean(), "whole_accuracy": (theirs == truth).mean()}
+    case.report("score one", np.median(each), p99=np.quantile(each, 0.99), batch_of_1000=batch, **same)
+    case.report("score, the command", [case.run("score", keys[0], *NODES) for _ in range(case.repeats)])
 
 
 def standing(case, connection):
@@ -141,7 +160,7 @@ def start_up(case, _):
 # In the order in which they run: the last three change the network.
 STAGES = {
     stage.__name__: stage
-    for stage in (whole, auto, first_call, snapshot, write, start_up, load, next_night, standing, hub)
+    for stage in (whole, auto, first_call, snapshot, write, start_up, warm, next_night, score, standing, hub)
 }
 
 
@@ -150,6 +169,7 @@ def main():
     parser.add_argument("--nodes", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--stages", nargs="*", choices=["gds", *STAGES], default=["gds", *STAGES])
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--links-a-node", type=int, default=LINKS_PER_NODE)
     parser.add_argument("--folder", type=Path)
     arguments = parser.parse_args()
     # An installed package has its bytecode.
@@ -157,7 +177,7 @@ def main():
         del os.environ[name]
     with tempfile.TemporaryDirectory() as scratch:
         for nodes in arguments.nodes:
-            case = Case(arguments.folder or Path(scratch), nodes, arguments.repeats)
+            case = Case(arguments.folder or Path(scratch), nodes, arguments.repeats, arguments.links_a_node)
             os.environ["GRAPHVAL_HOME"] = str(case.home)
             if "gds" in arguments.stages:
                 run_gds(case)

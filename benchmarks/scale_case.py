@@ -15,7 +15,6 @@ import numpy as np
 import pandas as pd
 
 import graphval as gv
-from graphval.server.java import Installation, Release
 from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
 
@@ -49,15 +48,15 @@ def timed(work, repeats=1):
 class Case:
     """Ten links a node, four classes and a tenth labelled. The store is made once, and each case works on a copy."""
 
-    def __init__(self, folder, nodes, repeats=3):
+    def __init__(self, folder, nodes, repeats=3, links=LINKS_PER_NODE):
         self.size, self.repeats, self.folder = nodes, repeats, folder.resolve() / str(nodes)
         self.home, stored = self.folder / "home", self.folder / "stored"
         self.seconds = {}  # of the peers that are timed apart
         if not (self.folder / "truth.csv").exists():
             classes = [str(code) for code in range(CLASSES)]
-            gv.generate(
-                nodes=nodes, links=LINKS_PER_NODE * nodes, classes=classes, homophily=HOMOPHILY, labelled=0.1
-            ).write(self.folder)
+            gv.generate(nodes=nodes, links=links * nodes, classes=classes, homophily=HOMOPHILY, labelled=0.1).write(
+                self.folder
+            )
         self.truth = pd.read_csv(self.folder / "truth.csv", index_col="id")["label"]
         LocalServer(self.home).stop()
         shutil.rmtree(self.home, ignore_errors=True)
@@ -68,27 +67,11 @@ class Case:
             shutil.copytree(self.home, stored)
 
     def _import(self):
-        """With Neo4j's offline importer, which takes a sixth of the time of any load into a running server."""
-        folder = LocalServer(self.home).folder
-        folder.mkdir(parents=True)
-        installation = Installation(folder, Release())
-        installation.configure(7687, 7474)  # the importer listens on neither
         nodes = pd.read_csv(self.folder / "nodes.csv", dtype={"label": "Int64"})
-        nodes["region"] = nodes["id"] % REGIONS
-        header = [f"{name}:{'double' if nodes[name].dtype == float else 'long'}" for name in nodes]
-        nodes.to_csv(folder / "nodes.csv", index=False, header=["id:ID", *header[1:]])
-        with (self.folder / "edges.csv").open() as edges, (folder / "edges.csv").open("w") as copy:
-            edges.readline()
-            copy.write(":START_ID,:END_ID\n")
-            shutil.copyfileobj(edges, copy)
-        command = "org.neo4j.cli.AdminTool database import full --id-type=integer --nodes=Node=nodes.csv"
-        arguments = [*installation._java, *command.split(), "--relationships=LINK=edges.csv"]
-        subprocess.run(arguments, cwd=folder, env=installation._environment, check=True, stdout=subprocess.DEVNULL)
-        for name in ("nodes.csv", "edges.csv"):
-            (folder / name).unlink()
-        with serving(self.home) as connection:
-            connection.write("CREATE CONSTRAINT FOR (n:Node) REQUIRE n.id IS UNIQUE")
-            connection.read("CALL db.awaitIndexes()")
+        nodes.assign(region=nodes["id"] % REGIONS).to_csv(self.folder / "regions.csv", index=False)
+        with serving(self.home):
+            files = self.folder / "regions.csv", self.folder / "edges.csv"
+            self.report("first load", [self.run("load", *files, "--node-label", "Node", "--relationship", "LINK")])
 
     def run(self, *arguments, home=None):
         """The program, from its start to its exit."""

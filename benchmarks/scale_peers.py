@@ -8,7 +8,6 @@ import time
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 BATCH = 20_000
@@ -41,18 +40,6 @@ predicted = answers(result)
 accuracy = (pd.read_csv(truth, index_col="id")["label"][predicted.index] == predicted).mean()
 print(json.dumps(dict(zip(("import", "first", "second"), pd.Series(clock).diff()[1:])) | {"accuracy": accuracy}))
 """
-
-
-def create_loop(connection, nodes_file, edges_file):
-    """Seconds for a loop of UNWIND ... CREATE under a constraint: all the nodes, and the links scaled from a slice."""
-    started = time.perf_counter()
-    nodes, edges = pd.read_csv(nodes_file, dtype={"label": "Int64"}), pd.read_csv(edges_file)
-    connection.driver.execute_query("CREATE CONSTRAINT FOR (n:Node) REQUIRE n.id IS UNIQUE")
-    _unwind(connection, "CREATE (n:Node) SET n = row", nodes.astype(object).where(nodes.notna(), None))
-    before_links = time.perf_counter()
-    links = "MATCH (a:Node {id: row.source}), (b:Node {id: row.target}) CREATE (a)-[:LINK]->(b)"
-    _unwind(connection, links, edges[:SLICE])
-    return before_links - started + (time.perf_counter() - before_links) * max(1, len(edges) / SLICE)
 
 
 def row_per_link(connection, links):

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 import graphval as gv
 from graphval.audits.calibration import recalibrated
@@ -162,8 +163,8 @@ def year():
     heading("world", f"of {trials} years, with a false figure", "false nights", "mean slack", "at the end", "answers")
     worlds = [(name, world, {}) for name, world in years.WORLDS.items()]
     for name, place, declared in [*worlds, ("hostile, with a true --drift", years.HOSTILE, {"drift": 0.0005})]:
-        lived = (years.year(place, seed, **declared) for seed in range(trials))
-        false, slack, answers = map(np.array, zip(*((*each[:2], len(each.audit.log)) for each in lived), strict=True))
+        lived = Parallel(-1)(delayed(_one_year)(place, seed, declared) for seed in range(trials))
+        false, slack, answers = map(np.array, zip(*lived, strict=True))
         failed = int(false.any(axis=1).sum())
         row(
             name,
@@ -175,6 +176,11 @@ def year():
         )
         if false.mean() >= 0.04 if place.missed_errors else fails_too_often(failed, trials, DELTA):
             yield f"{name}: false too often"
+
+
+def _one_year(world, seed, declared):
+    lived = years.year(world, seed, **declared)
+    return lived.false, lived.slack, len(lived.audit.log)
 
 
 def _timed(function, *arguments, **named):

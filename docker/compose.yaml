@@ -1,4 +1,4 @@
-# Neo4j with Browser, and a graphval job every day. Set NEO4J_PASSWORD first.
+# Neo4j with Browser, a graphval job every day, and the review page. Set NEO4J_PASSWORD first.
 name: graphval
 
 services:
@@ -22,7 +22,7 @@ services:
       interval: 10s
       start_period: 2m
 
-  job:
+  job: &graphval
     build:
       context: ..
       dockerfile: docker/Dockerfile
@@ -42,6 +42,17 @@ services:
       - ./jobs.toml:/etc/graphval/jobs.toml:ro
       - home:/data
       - reports:/reports
+
+  web:
+    <<: *graphval
+    # The port is published on this machine alone. For other machines, put a proxy with TLS in front: docs/review.md.
+    command: [graphval, serve, /etc/graphval/jobs.toml, --host, 0.0.0.0, --public-url, "${GRAPHVAL_URL:-http://127.0.0.1:8470}"]
+    ports:
+      - 127.0.0.1:8470:8470
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8470/health')"]
+      interval: 30s
+      start_period: 1m
 
 volumes:
   neo4j:

@@ -19,6 +19,7 @@ from .workflows.database import Database as Database, connect as connect
 from .workflows.drawing import draw_audit as draw_audit
 from .workflows.explaining import explain as explain
 from .workflows.jobs import JobResult as JobResult, run_job as run_job
+from .workflows.models import Model as Model, fit as fit, load_model as load_model
 from .workflows.replay import Replay as Replay, replay as replay
 from .workflows.starting import start_audit as start_audit
 

@@ -31,6 +31,15 @@ def samples(truth, splits):
     return [uniform_sample(len(truth), SHARE, np.random.default_rng(split)) for split in range(splits)]
 
 
+def a_few_of_each_class(truth, count, seed):
+    """A mask of `count` nodes of each class, or half of a smaller class."""
+    rng, shown = np.random.default_rng(seed), np.zeros(len(truth), dtype=bool)
+    for code in range(len(truth.classes)):
+        members = np.flatnonzero(truth.codes == code)
+        shown[rng.permutation(members)[: min(count, len(members) // 2 + 1)]] = True
+    return shown
+
+
 def predictions(classifier, truth, shown):
     return fit_and_predict(resolve(classifier), truth.view(shown), truth.classes, 0)
 

@@ -85,6 +85,7 @@ def home(monkeypatch, tmp_path_factory):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("GRAPHVAL_HOME", str(folder))
     monkeypatch.setenv("GRAPHVAL_PAGE_CACHE", "256m")
+    monkeypatch.setenv("GRAPHVAL_WAIT_SECONDS", "0")
     yield folder
     LocalServer(folder).stop()
 

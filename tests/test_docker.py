@@ -37,6 +37,8 @@ def test_compose_keeps_ports_on_loopback_and_state_on_volumes():
     neo4j, job = (json.loads(checked.stdout)["services"][name] for name in ("neo4j", "job"))
     assert {(port["host_ip"], port["target"]) for port in neo4j["ports"]} == {("127.0.0.1", 7474), ("127.0.0.1", 7687)}
     assert neo4j["environment"]["NEO4J_AUTH"] == "neo4j/" + job["environment"]["NEO4J_PASSWORD"] == "neo4j/made-up-here"
+    web = json.loads(checked.stdout)["services"]["web"]
+    assert [port["host_ip"] for port in web["ports"]] == ["127.0.0.1"] and web["volumes"] == job["volumes"]
 
     dockerfile = Path(job["build"]["context"], job["build"]["dockerfile"]).read_text()
     mounts = {volume["target"]: volume for volume in job["volumes"]}

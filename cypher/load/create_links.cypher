@@ -6,7 +6,7 @@ MATCH (source)
 WHERE id(source) = $source_ids[run] AND coalesce(source:{{ label }} AND source.{{ key }} = $sources[run], false)
 UNWIND range($starts[run], $starts[run + 1] - 1) AS row
 MATCH (target)
-WHERE id(target) = $target_ids[row] AND coalesce(target:{{ target_label }} AND target.{{ key }} = $targets[row], false)
+WHERE id(target) = $target_ids[row] AND coalesce(target:{{ target_label }} AND target.{{ target_key }} = $targets[row], false)
 CREATE (source)-[:{{ type }} {
 {% for name in names %}
   {{ name }}: ${{ "p" ~ loop.index0 }}[row],

@@ -3,7 +3,7 @@ MATCH (source:{{ label }})
 WHERE id(source) / $size = $block AND source.{{ key }} IS NOT NULL
 CALL (source) {
   MATCH (source)-[:{{ type }}]->(target:{{ target_label }})
-  WHERE target.{{ key }} IS NOT NULL
+  WHERE target.{{ target_key }} IS NOT NULL
   RETURN target
 }
-RETURN collect(source.{{ key }}) AS sources, collect(target.{{ key }}) AS targets
+RETURN collect(source.{{ key }}) AS sources, collect(target.{{ target_key }}) AS targets

@@ -15,9 +15,5 @@ CALL (n) {
   RETURN next AS m, between LIMIT $most
 }
 RETURN m.{{ key }} AS key,
-{% if by_labels %}
-  head([name IN labels(m) WHERE name IN $class_labels]) AS class,
-{% else %}
-  m.{{ target }} AS class,
-{% endif %}
-  [node IN between | coalesce(node.{{ key }}, node.id, node.name)] AS between
+  [node IN between | coalesce(node.{{ key }}, node.id, node.name)] AS between,
+{% include "review/class.cypher" %}

@@ -3,7 +3,7 @@
 None of it is guaranteed, and no bound may rest on it.
 
 Each answer stands for as many nodes as one over its chance of being drawn. The scores must come from a model that
-has not been shown those answers: see docs/standing-audit.md#scores-that-mean-something.
+has not been shown those answers: see docs/appendix/standing-audit.md#scores-that-mean-something.
 """
 
 from itertools import pairwise

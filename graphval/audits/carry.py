@@ -1,4 +1,6 @@
-"""Carrying a fixed audit forward to later predictions, at no further delta. Proof: docs/audits.md#fixed-audits."""
+"""Carrying a fixed audit forward to later predictions, at no further delta. Proof:
+docs/appendix/audits.md#fixed-audits.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A fixed audit: one sample, of a size set beforehand. Proof: docs/audits.md#fixed-audits."""
+"""A fixed audit: one sample, of a size set beforehand. Proof: docs/appendix/audits.md#fixed-audits."""
 
 import secrets
 from bisect import bisect_left

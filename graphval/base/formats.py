@@ -1,3 +1,3 @@
-"""The version of what graphval stores. docs/results.md lists what each version holds."""
+"""The version of what graphval stores. docs/appendix/results.md lists what each version holds."""
 
 FORMAT = 3

@@ -28,6 +28,7 @@ class DatabaseValidate(TypedDict, total=False):
     holdout: float | None
     predict_with: Literal["auto", "all-labels", "held-out"]
     spread_over: int
+    not_a_leak: Sequence[str] | None
     declared_after: str | None
     trust_answers: str | None
     learn_from_answers: bool
@@ -44,6 +45,7 @@ class DatabaseValidate(TypedDict, total=False):
     add_labels: bool
     keep_outside_scope: bool
     changed_only: bool
+    refit_every: float | None
     write_anyway: bool
 
 
@@ -52,6 +54,7 @@ class FromFrames(TypedDict, total=False):
     weight: str | None
     default_weight: float | None
     count_once: bool
+    same: str | Sequence[str]
     max_hub: int
     feature: str | Sequence[str]
     features: str | Sequence[str]

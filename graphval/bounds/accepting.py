@@ -2,7 +2,7 @@
 
 The candidates are the surest tenth, the surest fifth and so on. They are fixed before the sample is read, and each
 is bounded at an equal share of delta, so all the bounds hold together and any may be chosen.
-Proof: docs/decisions.md#accepting-unseen.
+Proof: docs/appendix/decisions.md#accepting-unseen.
 """
 
 from bisect import bisect_left

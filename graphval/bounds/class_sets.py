@@ -3,7 +3,7 @@
 A class's *strangeness* at a node is 1 less its probability. The sets hold every class no stranger than the true class
 of the (k+1)-th strangest sampled node, for the largest k whose bound is within the misses allowed. Too many misses
 would put at most k sampled nodes among the k + allowed + 1 strangest of all, which is the event that the bound
-excludes. Proof: docs/decisions.md#sets-of-classes.
+excludes. Proof: docs/appendix/decisions.md#sets-of-classes.
 """
 
 from bisect import bisect_left

@@ -1,4 +1,4 @@
-"""Which labelled nodes to hold out. Proof: docs/guarantees.md#the-holdout.
+"""Which labelled nodes to hold out. Proof: docs/appendix/guarantees.md#the-holdout.
 
 The draw reads the labelled nodes alone, so unlabelled ones can come and go without giving a bound a new try.
 """

@@ -1,6 +1,6 @@
 """The holdout bound: hide some known classes, so that those nodes are a random sample of the working ones.
 
-Proof: docs/guarantees.md#the-holdout.
+Proof: docs/appendix/guarantees.md#the-holdout.
 """
 
 from dataclasses import dataclass

@@ -9,6 +9,7 @@ from graphval.network.snapshot import Network
 LARGEST_SHARE = 0.4
 _FEWEST = 300  # a smaller holdout's sampling error outweighs any saving that so few labels could show
 _DEVIATIONS = 1.645  # those of a 95% bound, whatever delta is: another delta must not give another holdout
+_ENOUGH_IF_CROWDED = 10_000
 _LEAST_SLOPE = 0.03  # in standard deviations of one error; features have a curve too, which the vote cannot see
 
 
@@ -37,7 +38,9 @@ def learning_curve(network: Network, shown: Mask) -> tuple[float, float]:
     """
     nodes = np.flatnonzero(shown)
     codes, sampled = network.codes[nodes], network.design.scope[nodes]
-    links = network.links.matrix[nodes[sampled]][:, nodes]
+    if network.links.crowded:
+        sampled &= np.arange(len(nodes)) % (1 + len(nodes) // _ENOUGH_IF_CROWDED) == 0
+    links = network.links.rows(nodes[sampled])[:, nodes]
     ballots = np.equal.outer(codes, np.unique(codes))
     tie_breaks = ballots.mean(axis=0) * 1e-9
 

@@ -1,7 +1,7 @@
 """The statements of a result, and the one place where delta is divided among them and the division checked.
 
 Each fails with chance at most its share, so by the union bound all hold together with chance 1 - delta.
-Proof: docs/guarantees.md#several-statements.
+Proof: docs/appendix/guarantees.md#several-statements.
 """
 
 from collections import Counter

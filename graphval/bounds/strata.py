@@ -1,4 +1,4 @@
-"""One bound from uniform samples of several strata, such as cohorts. Proof: docs/guarantees.md#strata.
+"""One bound from uniform samples of several strata, such as cohorts. Proof: docs/appendix/guarantees.md#strata.
 
 Stratum s has v[s] drawn nodes, k[s] of them marked, and w[s] others.
 """

@@ -1,7 +1,7 @@
 """From the marked nodes in a random sample to the most that the rest can hold.
 
 "Marked" is any fixed property: wrongly predicted, a false alarm, a miss. A sample of v nodes holds k marked ones, and
-the question is about the w nodes that were not drawn. Proofs: docs/guarantees.md#from-a-sample-to-a-bound.
+the question is about the w nodes that were not drawn. Proofs: docs/appendix/guarantees.md#from-a-sample-to-a-bound.
 """
 
 from bisect import bisect_left

@@ -2,7 +2,7 @@
 
 Given the labels that it saw, its predictions are fixed, and the other labelled nodes are a uniform subset of the
 nodes that remain. So they are a holdout, and nothing need be hidden.
-Proof: docs/guarantees.md#another-tools-predictions.
+Proof: docs/appendix/guarantees.md#another-tools-predictions.
 """
 
 import numpy as np

@@ -7,7 +7,7 @@ For any tilt t > 0 and price m > 0, let G be the sum over strata of the largest 
 
 Then E exp(m K - t Y - G) <= 1, so by Markov's inequality K < (t Y + G - log delta) / m with chance 1 - delta.
 Each (t, m) fails only when Y is under some threshold. Those events are nested, so the best pair may be taken.
-Proof: docs/guarantees.md#strata.
+Proof: docs/appendix/guarantees.md#strata.
 """
 
 import numpy as np

@@ -1,6 +1,6 @@
 """Loopy belief propagation, with the classes' compatibility learned from the links between labelled nodes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class BeliefPropagation:
     def fit(self, view: View, train: Ints, seed: int) -> "BeliefModel":
         own = None
         if view.attributes:
-            own = Learner("attributes", quick_logistic(1.0, len(train)), OWN_ATTRIBUTES).fit(view, train, seed)
+            own = Learner("attributes", quick_logistic(1.0, len(train)), OWN_ATTRIBUTES).fit_on_links(view, train, seed)
         return BeliefModel(self, Prior().fit(view, train, seed), compatibility(view, train), own)
 
 
@@ -59,6 +59,8 @@ class BeliefModel:
     prior: PriorModel
     compatibility: Floats
     own: LearnerModel | None
+    average: Floats | None = None  # once fixed: the belief of an average neighbour
+    usual_weight: float | None = None  # once fixed
 
     def infer(self, view: View) -> Inference:
         matrix, classes = view.links.matrix, self.prior.classes
@@ -76,22 +78,25 @@ class BeliefModel:
             sources = shown | (own.reached & ~view.labelled)
         beliefs = np.where(shown[:, None], codes[:, None] == np.arange(len(classes)), alone)
         beliefs /= beliefs.sum(axis=1, keepdims=True)
-        reached = reachable(view.links, sources)
-        free = np.flatnonzero(reached & ~shown)
+        reached = reachable(view.links, sources if view._cut is None else sources | view._cut)
+        free = np.flatnonzero(reached & ~shown if view._cut is None else reached & ~shown & ~view._cut)
+        usual = self.usual_weight or float(np.median(matrix.data) if matrix.nnz else 1)
         # A link of the usual weight counts once, and none counts more than twice.
-        powers = (2 * matrix.data / (matrix.data + (np.median(matrix.data) if matrix.nnz else 1))).astype(np.float32)
+        powers = (2 * matrix.data / (matrix.data + usual)).astype(np.float32)
         links = (matrix.indptr, matrix.indices, _reverse(matrix.indptr, matrix.indices), powers)
         informs = np.bincount(matrix.indices, minlength=len(view)) / max(matrix.nnz, 1)
+        moving, fixed = (informs, np.zeros(len(classes))) if self.average is None else (0 * informs, self.average)
         messages = np.ones((matrix.nnz, len(classes)), dtype=np.float32)
         converged = False
         with stage("Passing messages", self.settings.max_iterations) as advance:
             for sweep in range(self.settings.max_iterations):
                 step = 0.85 ** max(sweep - 10, 0)  # what has not settled by then is oscillating
-                changes = _sweep(*links, self.compatibility, alone, informs, free, step, messages, beliefs)
+                changes = _sweep(*links, self.compatibility, alone, moving, fixed, free, step, messages, beliefs)
                 advance(1)
                 if converged := bool(np.count_nonzero(changes > self.settings.tolerance) <= _RESTLESS * len(free)):
                     break
-        return self.prior.completing(view, beliefs, reached, converged)
+        model = replace(self, average=moving @ beliefs + fixed, usual_weight=usual) if matrix.nnz else self
+        return replace(self.prior.completing(view, beliefs, reached, converged), _fixed=model)
 
 
 @kernel
@@ -113,6 +118,7 @@ def _sweep(
     compatible: Floats,
     alone: Floats,
     informs: Floats,
+    fixed: Floats,
     free: Ints,
     step: float,
     messages: Floats,
@@ -121,9 +127,10 @@ def _sweep(
     """Renew the messages to each free node in turn, and return the largest change in each node's belief.
 
     Each message is divided by that of an average neighbour. Otherwise one class takes over a dense network.
+    That neighbour's belief is `fixed`, plus each node's belief times how much it `informs`.
     """
     classes = beliefs.shape[1]
-    average, cavity, usual = np.zeros(classes), np.empty(classes), np.empty(classes)
+    average, cavity, usual = fixed.copy(), np.empty(classes), np.empty(classes)
     logs, product = np.empty(classes), np.empty(classes)
     for node in range(len(beliefs)):
         for c in range(classes):

@@ -15,13 +15,12 @@ _MOST_TESTED = 20_000
 _FIRST_DEVIATION, _FULL_DEVIATION = 1.0, 3.0
 
 
-def centred(probabilities: Floats, links: Links, codes: Ints, free: Ints) -> Floats:
-    """`probabilities`, with the rows of the `free` nodes centred as far as the labelled nodes call for."""
-    drift = probabilities[free[:: 1 + len(free) // (10 * _MOST_TESTED)]].mean(axis=0, dtype=np.float64)
-    drift -= drift.mean()
+def centring(probabilities: Floats, usual: Floats, links: Links, codes: Ints) -> Floats | None:
+    """What the labelled nodes call for taking off each class. `usual` is the mean over the unlabelled ones."""
+    drift = usual - usual.mean()
     labelled = np.flatnonzero(codes >= 0)
     tested = labelled[:: 1 + len(labelled) // _MOST_TESTED]
-    matrix, echoes = links.matrix, links.direction == "undirected"
+    matrix, echoes = links.rows(tested), links.direction == "undirected"
     means = _neighbour_means(
         matrix.indptr, matrix.indices, matrix.data, links.strengths, probabilities, codes, tested, echoes
     )
@@ -30,9 +29,7 @@ def centred(probabilities: Floats, links: Links, codes: Ints, free: Ints) -> Flo
     # A sign test. The strength rises smoothly, so that a few more labels cannot flip many predictions.
     deviations = (after.sum() - before.sum()) / np.sqrt(max((after != before).sum(), 1))
     strength = np.clip((deviations - _FIRST_DEVIATION) / (_FULL_DEVIATION - _FIRST_DEVIATION), 0, 1)
-    if strength:
-        _shift(probabilities, free, strength * drift)
-    return probabilities
+    return np.asarray(strength * drift) if strength else None
 
 
 @kernel
@@ -46,14 +43,14 @@ def _neighbour_means(
     nodes: Ints,
     echoes: bool,
 ) -> Floats:
-    """What each labelled node's neighbours say of it, less the direct echo of its own class in them."""
+    """What each labelled node's neighbours say of it, less its own class's echo in them. Row i is of `nodes[i]`."""
     means = np.zeros((len(nodes), probabilities.shape[1]))
     for row, node in enumerate(nodes):
-        for at in range(starts[node], starts[node + 1]):  # asked for together, the reads overlap
+        for at in range(starts[row], starts[row + 1]):  # asked for together, the reads overlap
             prefetch(strengths, neighbours[at])
             prefetch(codes, neighbours[at])
             prefetch(probabilities[neighbours[at]], 0)
-        for at in range(starts[node], starts[node + 1]):
+        for at in range(starts[row], starts[row + 1]):
             other = neighbours[at]
             echo = weights[at] / strengths[other] if echoes and codes[other] < 0 else 0.0
             if echo < 1:
@@ -68,7 +65,7 @@ def _neighbour_means(
 
 
 @kernel
-def _shift(probabilities: Floats, nodes: Ints, drift: Floats) -> None:
+def take_off(probabilities: Floats, nodes: Ints, drift: Floats) -> None:
     for node in nodes:
         total = 0.0
         for c in range(len(drift)):

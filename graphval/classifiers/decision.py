@@ -67,9 +67,14 @@ class DecidedModel:
     def description(self) -> str | None:
         return getattr(self.model, "description", None)
 
+    @property
+    def forward(self) -> bool:
+        return bool(getattr(self.model, "forward", False))
+
     def infer(self, view: View) -> Inference:
         inference = self.model.infer(view)
         _check(inference, len(view), getattr(inference, "classes", ()))
+        inference = replace(inference, _fixed=replace(self, model=inference._fixed or self.model))
         if self.weights:
             inference = replace(inference, probabilities=self._weighted(inference), predicted=None)
         column = _column(self.positive, inference.classes)

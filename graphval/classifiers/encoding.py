@@ -32,6 +32,11 @@ class Table:
             np.hstack([np.empty((rows, 0)), *dense], dtype=np.float32), sparse.csr_array(joined, dtype=np.float32)
         )
 
+    @staticmethod
+    def stacked(tables: Sequence["Table"]) -> "Table":
+        tokens = sparse.csr_array(sparse.vstack([each.tokens for each in tables]))
+        return Table(np.vstack([each.dense for each in tables]), tokens)
+
     def __len__(self) -> int:
         return len(self.dense)
 

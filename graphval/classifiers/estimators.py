@@ -1,5 +1,6 @@
 """Any scikit-learn classifier as a source of class probabilities, repeatable and on one thread."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from graphval.base.memory import require_memory
 from graphval.base.progress import log
 from graphval.base.randomness import stream
 from graphval.classifiers.encoding import Table
+from graphval.classifiers.plain import Plain, as_plain
 
 _NARROW = 64  # up to this many sparse columns, a dense matrix is faster for every estimator
 _CELLS_PER_BLOCK = 20_000_000
@@ -46,6 +48,12 @@ def boosted() -> Any:
     return HistGradientBoostingClassifier(
         max_leaf_nodes=16, max_features=0.15, l2_regularization=15, max_bins=63, early_stopping=False
     )
+
+
+def extra_trees() -> Any:
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    return ExtraTreesClassifier(60, min_samples_leaf=2, max_features=0.3)
 
 
 def with_extra_trees(estimator: Any) -> Any:
@@ -124,7 +132,7 @@ def fit_estimator(template: Any, table: Table, codes: Ints, classes: int, seed: 
     for warning in caught:
         stopped = issubclass(warning.category, ConvergenceWarning)
         _warn_once(type(estimator).__name__, _STOPPED if stopped else str(warning.message))
-    return Fitted(estimator, counts / counts.sum())
+    return Fitted(as_plain(estimator), counts / counts.sum())
 
 
 @cache
@@ -136,14 +144,13 @@ def _warn_once(estimator: str, message: str) -> None:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Threads change the order of sums, and with it the last digits of a result."""
-    with _thread_pools().limit(limits=1):
+    with _thread_pools("sklearn" in sys.modules, "scipy.linalg" in sys.modules).limit(limits=1):
         yield
 
 
 @cache
-def _thread_pools() -> Any:
-    import sklearn.linear_model  # noqa: F401  (a controller knows only the libraries that are already loaded)
-
+def _thread_pools(*loaded: bool) -> Any:
+    """A controller knows only the libraries that were `loaded` when it was made."""
     return ThreadpoolController()
 
 
@@ -167,7 +174,7 @@ def _input(estimator: Any, table: Table) -> Any:
     if not table.tokens.shape[1]:
         return table.dense
     takes_sparse = hasattr(estimator, "__sklearn_tags__") and estimator.__sklearn_tags__().input_tags.sparse
-    if takes_sparse and table.tokens.shape[1] > _NARROW:
+    if (takes_sparse or isinstance(estimator, Plain)) and table.tokens.shape[1] > _NARROW:
         return sparse.hstack([sparse.csr_array(table.dense), table.tokens], format="csr")
     require_memory(
         12.0 * len(table) * table.width,

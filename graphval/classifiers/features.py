@@ -46,12 +46,16 @@ class Layout:
     encoding: Encoding
     classes: int
     digest: Digest | None
+    usual_degree: float = 0.0  # the mean log degree of a node's neighbour, for those whose links a view lacks
 
     @staticmethod
     def fit(settings: FeatureSettings, view: View, neighbours: Neighbours) -> "Layout":
         encoding = Encoding.fit(view)
         digest = Digest.fit(encoding.encode(view)[0]) if settings.extremes else None
-        return Layout(settings, settings.channels(neighbours), encoding, len(view.classes), digest)
+        usual = 0.0
+        if digest is not None and settings.neighbour_means and (degrees := np.diff(view.links.matrix.indptr)).any():
+            usual = float(np.average(np.log1p(degrees), weights=degrees))
+        return Layout(settings, settings.channels(neighbours), encoding, len(view.classes), digest, usual)
 
 
 class Features:
@@ -73,6 +77,8 @@ class Features:
             if settings.neighbour_means:
                 self._links, self._transposed = view.links.matrix, view.links.transposed
                 degrees = [] if self._degrees is None else [np.log1p(self._degrees[:, :1])]
+                if degrees and view._cut is not None:
+                    degrees[0][view._cut] = np.maximum(degrees[0][view._cut], layout.usual_degree)
                 self._around = np.hstack([shown, *degrees], dtype=np.float32)
                 self._means = row_shares(self._links) @ self._around
                 self._kinds = kinds if settings.by_kind and settings.hops == 2 else None

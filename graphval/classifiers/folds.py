@@ -1,4 +1,4 @@
-"""Samples and folds of training examples. They depend on keys and the seed, never on classes or order."""
+"""Samples and folds of training examples. They depend on keys and the seed, never on order."""
 
 import numpy as np
 
@@ -11,6 +11,16 @@ def at_most(size: int, view: View, examples: Ints, seed: int) -> Ints:
     examples = np.sort(np.asarray(examples, dtype=np.int64))
     draws = view.uniforms(1, seed, "examples", nodes=examples)[:, 0]
     return examples[np.sort(np.argsort(draws, kind="stable")[:size])]
+
+
+def sparing_rare_classes(size: int, view: View, examples: Ints, seed: int) -> Ints:
+    """About `size` of `examples`, with the same cap on every class, in node order."""
+    codes = view.codes[examples]
+    counts = np.sort(np.bincount(codes, minlength=1))
+    cap = int(((size - np.r_[0, np.cumsum(counts)[:-1]]) // np.arange(len(counts), 0, -1)).max())
+    return np.sort(
+        np.hstack([examples[:0], *(at_most(cap, view, examples[codes == c], seed) for c in np.unique(codes))])
+    )
 
 
 def deal(folds: int, view: View, examples: Ints, seed: int) -> Ints:

@@ -1,13 +1,14 @@
 """A scikit-learn classifier on relational features, alone or with collective inference."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.progress import stage
+from graphval.classifiers.circle_learner import CircleFit, CircleModel
 from graphval.classifiers.collective import Collective, Estimate, Update, keeping_shares
 from graphval.classifiers.estimators import Fitted, fit_estimator
 from graphval.classifiers.features import Features, FeatureSettings, Layout
@@ -47,8 +48,22 @@ class Learner:
     def name(self) -> str:
         return self.base if self.collective is None else f"{self.base}-{self.collective.name}"
 
-    def fit(self, view: View, train: Ints, seed: int, neighbours: Neighbours | None = None) -> "LearnerModel":
+    def fit(
+        self, view: View, train: Ints, seed: int, neighbours: Neighbours | None = None
+    ) -> "LearnerModel | CircleModel":
         """`neighbours` stands in for the view's links: see `Neighbours`."""
+        if neighbours is None and self.uses_circles(view):
+            with stage(f"Fitting {self.name}"):
+                return CircleFit(view, train, seed, self.features.extremes).model(
+                    self.estimator, train, self.max_examples
+                )
+        return self.fit_on_links(view, train, seed, neighbours)
+
+    def uses_circles(self, view: View) -> bool:
+        """Collective inference needs the pairs, and lets later nodes inform earlier ones."""
+        return bool(self.features.hops) and self.collective is None and (view._forward or view.links.crowded)
+
+    def fit_on_links(self, view: View, train: Ints, seed: int, neighbours: Neighbours | None = None) -> "LearnerModel":
         layout, features = self._features(view, neighbours)
         examples = at_most(self.max_examples, view, train, seed)
         with stage(f"Fitting {self.name}"):
@@ -97,7 +112,7 @@ class Learner:
         return _stacked(parts).of(np.argsort(np.argsort(folds, kind="stable")))
 
     def _features(self, view: View, neighbours: Neighbours | None) -> tuple[Layout, Features]:
-        neighbours = neighbours or LinkedNeighbours(view.links)
+        neighbours = neighbours or _linked(self.features, view)
         layout = Layout.fit(self.features, view, neighbours)
         return layout, Features(layout, view, neighbours)
 
@@ -114,21 +129,30 @@ class LearnerModel:
     for_few: Pair
     collective: Collective | None
     seed: int
+    few: bool | None = None  # once fixed: whether it uses the pair for few shown classes
 
     def infer(self, view: View, neighbours: Neighbours | None = None) -> Inference:
         """`neighbours` stands in for the view's links: see `Neighbours`."""
-        features = Features(self.layout, view, neighbours or LinkedNeighbours(view.links))
+        features = Features(self.layout, view, neighbours or _linked(self.layout.settings, view))
         codes = recode(view.codes, view.classes, self.prior.classes)
-        first, second = self.for_few if view.labelled.mean() < _FEW else self.usual
+        few = bool(view.labelled.mean() < _FEW) if self.few is None else self.few
+        first, second = self.for_few if few else self.usual
         with stage("Classifying"):
             shown = features.aggregate(codes)
-            estimate = _first_estimate(first, features, codes, shown)
+            estimate = _first_estimate(first, features, codes, shown, None if self.collective else view._cut)
             if self.collective is not None and second is not None:
                 update: Update = _Sweep(second, features, codes, shown)
                 if second is not self.usual[1]:
                     update = keeping_shares(update, estimate, codes == UNKNOWN)
                 estimate = self.collective.run(estimate, update, view, self.seed)
-        return self.prior.completing(view, estimate.probabilities, estimate.reached, estimate.converged)
+        inference = self.prior.completing(view, estimate.probabilities, estimate.reached, estimate.converged)
+        return replace(inference, _fixed=replace(self, few=few))
+
+
+def _linked(settings: FeatureSettings, view: View) -> LinkedNeighbours:
+    """A learner that reads no link must not have the pairs of the groups spelled out."""
+    uses_links = settings.hops or settings.degree or settings.neighbour_means
+    return LinkedNeighbours(view.links if uses_links else view.links.direct)
 
 
 class _Sweep:
@@ -150,9 +174,12 @@ class _Sweep:
         return Estimate(self._probabilities.copy(), reached | (self._codes != UNKNOWN))
 
 
-def _first_estimate(fitted: Fitted, features: Features, codes: Ints, shown: Aggregates) -> Estimate:
+def _first_estimate(
+    fitted: Fitted, features: Features, codes: Ints, shown: Aggregates, unwanted: Mask | None = None
+) -> Estimate:
     probabilities, reached = _blank(fitted, codes), features.reached(shown)
-    _fill(probabilities, reached & (codes == UNKNOWN), fitted, features, shown)
+    wanted = reached & (codes == UNKNOWN)
+    _fill(probabilities, wanted if unwanted is None else wanted & ~unwanted, fitted, features, shown)
     return Estimate(probabilities, reached | (codes != UNKNOWN))
 
 

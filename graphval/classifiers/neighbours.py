@@ -6,7 +6,7 @@ the inference none, ica or gibbs reads links through nothing else: pass an imple
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -91,8 +91,7 @@ class LinkedNeighbours:
 
     def _matrix(self, channel: Channel) -> Sparse:
         if channel not in self._matrices:
-            kept = {name: links for name, links in self.links.by_type.items() if channel.relationship in (name, None)}
-            self._matrices[channel] = replace(self.links, by_type=kept, direction=channel.direction).matrix
+            self._matrices[channel] = self.links.only(*channel).matrix
         return self._matrices[channel]
 
 

@@ -16,7 +16,7 @@ from graphval.base.progress import stage
 from graphval.classifiers.folds import deal
 from graphval.classifiers.lift import Lift
 from graphval.classifiers.prior import Prior
-from graphval.classifiers.protocol import Classifier, Inference, Model, name_of, predict
+from graphval.classifiers.protocol import Classifier, Inference, Model, Prediction, name_of, predict
 from graphval.network.classes import Class, Classes, as_text, find_class, merged, recode
 from graphval.network.snapshot import View
 
@@ -24,6 +24,7 @@ _PARTS = 4
 _FEWEST_UNLABELLED = 20
 _ENOUGH_STAND_INS = 8_000  # or as many as there are positives; more would crowd those out of a learner's sample
 _SUREST = 1e-4
+_POINTS = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +82,11 @@ class _Part:
     code: int
     usual: float  # the positives' share of its examples
 
-    def scores(self, view: View, seed: int) -> tuple[Floats, Mask, bool]:
-        """The log odds of being a known positive, whom evidence reached, and whether inference converged."""
+    def scores(self, view: View, seed: int) -> tuple[Floats, Prediction]:
+        """The log odds of being a known positive, and the prediction that they come from."""
         found = predict(self.model, view, view.classes, seed)
         chances = np.where(found.reached, found.probabilities[:, self.code].astype(np.float64), self.usual)
-        return special.logit(_SUREST + (1 - 2 * _SUREST) * chances), found.reached, found.converged
+        return special.logit(_SUREST + (1 - 2 * _SUREST) * chances), found
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +98,11 @@ class PositivesModel:
     lift: Lift
     share: float | None
     seed: int
+    curve: tuple[Floats, Floats] | None = None  # once fixed: scores, and the chances that their ranks gave them
+
+    @property
+    def forward(self) -> bool:
+        return bool(getattr(self.parts[0].model, "forward", False))
 
     @property
     def description(self) -> str:
@@ -110,16 +116,33 @@ class PositivesModel:
         _require_two(merged(self.classes, view.classes))
         view = replace(view, classes=self.classes, codes=frozen(recode(view.codes, view.classes, self.classes)))
         total, votes, reached, converged = np.zeros(len(view)), np.zeros(len(view)), view.labelled, True
+        parts, curve = [], self.curve
         for at, part in enumerate(self.parts):
             standing = _stand_ins(view, at, self.rate, self.seed)
-            scores, informed, settled = part.scores(_showing(view, standing, 1 - self.code), self.seed)
+            scores, found = part.scores(_showing(view, standing, 1 - self.code), self.seed)
             total, votes = total + scores * ~standing, votes + ~standing
-            reached, converged = reached | (informed & ~standing), converged and settled
+            reached, converged = reached | (found.reached & ~standing), converged and found.converged
+            parts.append(replace(part, model=found.fixed or part.model))
         chances = (view.codes == self.code).astype(np.float64)
         if (free := ~view.labelled).any():
-            chances[free] = self.lift.chances((total / votes)[free].round(9), self.share)
+            means = (total / votes)[free].round(9)
+            chances[free] = self.lift.chances(means, self.share) if curve is None else _along(curve, means)
+            curve = curve or _curve(means, chances[free])
         probabilities = np.column_stack([chances, 1 - chances] if self.code == 0 else [1 - chances, chances])
-        return Inference(classes=self.classes, probabilities=probabilities, reached=reached, converged=converged)
+        inference = Inference(classes=self.classes, probabilities=probabilities, reached=reached, converged=converged)
+        return replace(inference, _fixed=replace(self, parts=tuple(parts), curve=curve))
+
+
+def _curve(scores: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """Some thousands of points, and every one of the highest, where the flags are."""
+    distinct, first = np.unique(scores, return_index=True)
+    kept = np.arange(len(distinct))
+    kept = kept[(kept % (1 + len(kept) // _POINTS) == 0) | (kept >= len(kept) - _POINTS)]
+    return distinct[kept], chances[first[kept]]
+
+
+def _along(curve: tuple[Floats, Floats], scores: Floats) -> Floats:
+    return np.asarray(np.interp(scores, *curve))
 
 
 def _stand_ins(view: View, part: int, rate: float, seed: int) -> Mask:

@@ -21,6 +21,8 @@ class Inference:
     reached: Mask  # whether any evidence reached the node
     converged: bool = True
     predicted: Ints | None = None  # positions in `classes`; by default the most probable, with ties at random
+    # The model, with whatever it read from this view as a whole fixed, such as a mean. None if it read nothing so.
+    _fixed: "Model | None" = None
 
 
 class Model(Protocol):
@@ -48,6 +50,7 @@ class Prediction:
     converged: bool
     # How much of `probabilities` the source stated. The rest is filled in, to plan samples by, and is never shown.
     stated: Literal["all", "confidence", "classes"] = "all"
+    fixed: Model | None = None  # the model that made it, ready for other networks: see `Inference`
 
     @property
     def confidence(self) -> Floats:
@@ -69,7 +72,8 @@ def predict(model: Model, view: View, classes: Classes, seed: int) -> Prediction
     probabilities[shown] = 0
     probabilities[shown, codes[shown]] = 1
     reached = np.asarray(inference.reached, dtype=bool) | view.labelled
-    return Prediction(codes=codes, probabilities=probabilities, reached=reached, converged=bool(inference.converged))
+    settled, fixed = bool(inference.converged), inference._fixed or model
+    return Prediction(codes=codes, probabilities=probabilities, reached=reached, converged=settled, fixed=fixed)
 
 
 def fit_and_predict(classifier: Classifier, view: View, classes: Classes, seed: int) -> Prediction:

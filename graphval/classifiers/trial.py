@@ -7,7 +7,7 @@ from scipy import special
 
 from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.progress import stage
-from graphval.classifiers.blend import evidence, fit_weights, scores
+from graphval.classifiers.blend import evidence, fit_weights, levelled, scores, usual_size
 from graphval.classifiers.candidates import FOLDS, folds_to_run
 from graphval.classifiers.folds import deal
 from graphval.classifiers.learner import Learner, Trials
@@ -17,6 +17,7 @@ from graphval.classifiers.reach import reachable
 from graphval.network.snapshot import View
 
 _MIN_WEIGHT = 0.05
+_TRUST_IN_FEW = 4.0
 _SLIGHT_LOSS, _SLIGHT_SHARE = 0.004, 0.02  # of the mean log loss
 _ENOUGH_TO_DROP = 250  # tested examples outside their most common class
 
@@ -31,6 +32,19 @@ class Trial:
     def weights(self, among: Ints, prior: PriorModel) -> tuple[Floats, Floats]:
         """The weights and biases of the best blend of some candidates."""
         return fit_weights(self.evidences[among][:, self.reached], self.codes[self.reached], prior.shares)
+
+    def weights_from_few(self, favoured: Mask, prior: PriorModel) -> Floats:
+        """A weight for each candidate's levelled evidence, where the examples are too few to fit one each.
+
+        They share by how often each was right, with a head start for the `favoured`. Only their total is fitted.
+        """
+        found = np.array([levelled(each, usual_size(each)) for each in self.evidences])
+        right = np.where(found.any(axis=2), found.argmax(axis=2) == self.codes, 1 / len(prior.classes))
+        recall = np.mean([right[:, self.codes == code].mean(axis=1) for code in np.unique(self.codes)], axis=0)
+        shares = special.softmax(_TRUST_IN_FEW * np.sqrt(len(self.codes)) * recall + favoured)
+        shares[shares < _MIN_WEIGHT * shares.max()] = 0
+        together = np.einsum("m,mnc->nc", shares, found)[None]
+        return np.asarray(shares * max(fit_weights(together, self.codes, prior.shares)[0][0], _MIN_WEIGHT))
 
     def useful(self, prior: PriorModel) -> Ints:
         """The candidates that earn a weight."""
@@ -83,7 +97,7 @@ def cross_validate(tried: list[Classifier], view: View, train: Ints, seed: int, 
 
 
 def trials_of(candidate: Classifier, view: View, seed: int) -> Trials:
-    if isinstance(candidate, Learner):
+    if isinstance(candidate, Learner) and not candidate.uses_circles(view):
         return candidate.trials(view, seed)
 
     def predict(rest: View, train: Ints, tested: Ints) -> tuple[Floats, Mask]:

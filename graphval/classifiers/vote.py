@@ -29,8 +29,11 @@ class VoteModel:
     def infer(self, view: View) -> Inference:
         classes = merged(self.classes, view.classes)
         ballots = recode(view.codes, view.classes, classes)[:, None] == np.arange(len(classes))
-        votes = vote_weights(view.links) @ ballots.astype(np.int64)
-        reached = votes.any(axis=1)
+        if view.links.crowded and not view.links.pairs:  # the weights are whole numbers already
+            votes = view.links.add_up(ballots.astype(np.float64)).astype(np.int64)
+        else:
+            votes = vote_weights(view.links) @ ballots.astype(np.int64)
+        reached = np.asarray(votes.any(axis=1))
         votes[~reached] = 1
         return Inference(classes=classes, probabilities=votes / votes.sum(axis=1, keepdims=True), reached=reached)
 

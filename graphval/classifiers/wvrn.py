@@ -1,16 +1,17 @@
 """The weighted-vote relational neighbour with relaxation labelling (Macskassy and Provost, 2007)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from graphval.base.arrays import Floats, Ints, Sparse
+from graphval.base.arrays import Floats, Ints
 from graphval.base.compiled import in_threads, kernel, prefetch
-from graphval.classifiers.centring import centred
+from graphval.classifiers.centring import centring, take_off
 from graphval.classifiers.prior import Prior, PriorModel
 from graphval.classifiers.protocol import Inference
-from graphval.classifiers.reach import reachable
+from graphval.classifiers.reach import in_reach_of_a_class
+from graphval.network.links import Links
 from graphval.network.snapshot import View
 
 _LINKS_PER_BLOCK = 250_000
@@ -19,6 +20,7 @@ _LANES = 4  # classes are summed this many at a time, in registers
 # On a well-mixed network every node stays near the prior, so changes below the tolerance still decide predictions.
 _FEWEST_SWEEPS = 12
 _EXAMPLES_TO_CENTRE = 1000
+_ENOUGH_FOR_A_MEAN = 200_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,34 +37,57 @@ class Wvrn:
         return WvrnModel(self, Prior().fit(view, train, seed), self.centre and len(train) >= _EXAMPLES_TO_CENTRE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WvrnModel:
     settings: Wvrn
     prior: PriorModel
     may_centre: bool
+    shift: Floats | None = None  # once fixed: what centring takes off each class
+    usual: Floats | None = None  # once fixed: the mean probabilities, which stand in for those beyond a view's end
 
     def infer(self, view: View) -> Inference:
         classes, shares, codes = self.prior.aligned(view)
-        matrix, reached = view.links.matrix, reachable(view.links, view.labelled)
-        free = np.flatnonzero(reached & ~view.labelled)
-        start = np.pad(np.vstack([np.eye(len(classes)), shares]), ((0, 0), (0, -len(classes) % _LANES)))
-        relaxed, converged = self._relax(matrix, start.astype(np.float32).take(codes, axis=0), free)
-        probabilities = relaxed[:, : len(classes)]
-        if self.may_centre and len(free):
-            probabilities = centred(probabilities, view.links, codes, free)
-        return Inference(classes=classes, probabilities=probabilities, reached=reached, converged=converged)
+        reached, fixed = in_reach_of_a_class(view), self.usual is not None and classes == self.prior.classes
+        free = np.flatnonzero(reached & ~view.labelled if view._cut is None else reached & ~view.labelled & ~view._cut)
+        rows = np.vstack(
+            [np.eye(len(classes)), self.usual if fixed and self.usual is not None and view._cut is not None else shares]
+        )
+        start = np.pad(rows, ((0, 0), (0, -len(classes) % _LANES))).astype(np.float32).take(codes, axis=0)
+        relaxed, converged = self._relax(view.links, start, free)
+        probabilities, model = relaxed[:, : len(classes)], self
+        if not fixed and len(free):
+            usual = probabilities[free[:: 1 + len(free) // _ENOUGH_FOR_A_MEAN]].mean(axis=0, dtype=np.float64)
+            shift = centring(probabilities, usual, view.links, codes) if self.may_centre else None
+            model = replace(self, shift=shift, usual=usual)
+        if model.shift is not None and len(free):
+            take_off(probabilities, free, model.shift)
+        kept = model if classes == self.prior.classes else self
+        return Inference(
+            classes=classes, probabilities=probabilities, reached=reached, converged=converged, _fixed=kept
+        )
 
-    def _relax(self, matrix: Sparse, current: Floats, free: Ints) -> tuple[Floats, bool]:
+    def _relax(self, links: Links, current: Floats, free: Ints) -> tuple[Floats, bool]:
         following, change = current.copy(), np.inf
-        blocks = np.array_split(free, 1 + matrix.nnz // _LINKS_PER_BLOCK)
         for sweep in range(self.settings.max_iterations):
             step = self.settings.decay**sweep
-            update = partial(_sweep, matrix.indptr, matrix.indices, matrix.data, current, following, step)
-            change = max(in_threads(update, blocks))
+            change = (_sweep_groups if links.crowded else _sweep_pairs)(links, current, following, step, free)
             current, following = following, current
             if change < self.settings.tolerance and sweep + 1 >= _FEWEST_SWEEPS:
                 break
         return current, bool(change < self.settings.tolerance)
+
+
+def _sweep_groups(links: Links, current: Floats, following: Floats, step: float, free: Ints) -> float:
+    means = links.add_up(current.astype(np.float64))[free] / links.strengths[free, None]
+    changes = step * (means - current[free])
+    following[free] = current[free] + changes
+    return float(np.abs(changes).max(initial=0))
+
+
+def _sweep_pairs(links: Links, current: Floats, following: Floats, step: float, free: Ints) -> float:
+    matrix = links.matrix
+    update = partial(_sweep, matrix.indptr, matrix.indices, matrix.data, current, following, step)
+    return max(in_threads(update, np.array_split(free, 1 + matrix.nnz // _LINKS_PER_BLOCK)))
 
 
 @kernel

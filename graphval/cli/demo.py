@@ -1,16 +1,30 @@
 """`graphval demo`."""
 
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from graphval.cli.options import AsJson, Seed
 from graphval.cli.output import emit
+from graphval.cli.serve import Port
 
 
-def demo(seed: Seed = 0, as_json: AsJson = False) -> None:
+def demo(
+    seed: Seed = 0,
+    serve: Annotated[bool, typer.Option("--serve", help="Then open the review page, with a small audit.")] = False,
+    port: Port = 8470,
+    as_json: AsJson = False,
+) -> None:
     """Find fraud in a generated network on the local server, and compare the guarantee with the truth."""
-    from graphval.workflows.demo import run_demo
+    from graphval.workflows.demo import ready_to_serve, run_demo
 
-    emit(run_demo(seed), as_json, _show)
+    if serve:
+        from graphval.web import serving
+
+        task, credentials = ready_to_serve(seed)
+        serving.serve({"demo": task}, credentials, port=port)
+    else:
+        emit(run_demo(seed), as_json, _show)
 
 
 def _show(facts: dict[str, Any]) -> None:
@@ -28,4 +42,4 @@ def _show(facts: dict[str, Any]) -> None:
     }
     show_table([{"": name, "wrong": count, "rate": count / facts["working"]} for name, count in errors.items()])
     say("\nThese labels were a random sample. Yours may not be: `graphval audit start` begins a standing audit,")
-    say("which gives a guarantee from people's answers, night after night. docs/tutorial.md walks through it.")
+    say("which gives a guarantee from people's answers, night after night. `graphval demo --serve` shows one.")

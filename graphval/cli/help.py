@@ -11,16 +11,19 @@ from graphval.network.task import Task
 _COMMON = ("node_label", "target", "labels", "positive", "write")
 # With those, all that `--help` shows of a command that has --help-all.
 _USUAL = (*_COMMON, "key", "feature", "relationship", "predictions", "max_error", "out", "config", "help_all", "help")
+_TO_SERVE = ("jobs", "host", "port", "public_url", "node_label", "target", "show", "config", "help_all", "help")
 
 # Of a task's options, the commands below use only these. They accept the rest, so one set of flags suits them all.
 _NAMING = "node_label target predictions"
-_LINKS = "relationship direction weight via path link_query"
+_LINKS = "relationship direction weight via same path link_query"
 _TASK_OPTIONS_USED = {
     "runs list": f"{_NAMING} scope",
     "audit list": f"{_NAMING} scope",
     "audit start": f"{_NAMING} scope show",
     "runs clear": f"{_NAMING} scope",
     "explain": f"{_NAMING} scope",
+    "score": "node_label target scope",
+    "history": f"{_NAMING} scope",
     "browse": f"{_NAMING} {_LINKS} key classes class_label cohort",
 }
 _BY_TYPE = {"int": "N", "float": "NUMBER", "Path": "PATH"}
@@ -63,9 +66,9 @@ def hide_unused(command: Any, name: str) -> None:
 def _shorten(command: Any) -> None:
     if any(each.name == "help_all" for each in command.params):
         for each in command.params:
-            each.hidden = each.name not in _USUAL
+            each.hidden = each.name not in (_TO_SERVE if command.name == "serve" else _USUAL)
         more = sum(each.hidden for each in command.params)
-        command.epilog = f"--help-all shows {more} more options: for links, time, classifiers, limits and Neo4j."
+        command.epilog = f"--help-all shows {more} more options: for links, time, Neo4j and the rest."
 
 
 def _show_all(ctx: typer.Context, wanted: bool) -> None:

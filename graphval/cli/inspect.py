@@ -25,11 +25,13 @@ def inspect(
     from graphval.report.inspection import show_inspection, show_survey
 
     where = task.task() if task.given.keys() - {"node_label", "key"} else None
-    if out is not None and where is None:
-        raise InputError("--out saves a task, so it needs --node-label and --target. `graphval inspect` lists them.")
     with connection.connect() as db:
         facts = db.inspect(where, seed=seed)
     if out is not None:
+        if "proposal" not in facts:
+            raise InputError(
+                "--out saves a task, so it needs --node-label and --target. `graphval inspect` lists them."
+            )
         write_task(Task(**facts["proposal"]), out)
         facts |= {"saved": str(out), "advice": None, "next": shlex.join(["graphval", "inspect", "--config", str(out)])}
     emit(facts, as_json, show_inspection if where else show_survey)

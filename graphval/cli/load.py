@@ -29,6 +29,10 @@ class LoadOptions:
         str | None, typer.Option(help="For links to unknown nodes: refuse (the default), create or skip.")
     ] = None
     target_node_label: Annotated[str | None, typer.Option(help="The node label of the targets, if another.")] = None
+    link: Annotated[
+        list[str] | None,
+        typer.Option(help="Make and link a node for each value of a column. Repeatable.", metavar="COLUMN=Label"),
+    ] = None
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what the files hold, with no database.")] = False
     replace: Annotated[bool, _stored("First delete what earlier loads created.", "--replace")] = False
     discard_added: Annotated[
@@ -50,7 +54,11 @@ class LoadOptions:
         if self.node_label is None and not self.dry_run:
             raise InputError("Give the nodes a node label with --node-label, such as Paper.")
         lists = {"node_columns": self.node_columns, "edge_columns": self.edge_columns}
+        linked = {text.rpartition("=")[0]: text.rpartition("=")[2] for text in self.link or ()}
+        if "" in linked or "" in linked.values():
+            raise InputError("--link takes a column and the node label for its values, such as customer=Customer.")
         return vars(self) | {
+            "link": linked,
             "node_label": "Node" if self.node_label is None else self.node_label,
             "column_type": {text.rpartition("=")[0]: text.rpartition("=")[2] for text in self.column_type or ()},
             **{option: text and [name.strip() for name in text.split(",")] for option, text in lists.items()},

@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from graphval import __version__
-from graphval.cli import audit, db, runs
+from graphval.cli import audit, db, runs, token
 from graphval.cli.command import command
 from graphval.cli.help import Commands
 
 # Each is the function of that name in the module of that name.
 _COMMANDS = (
-    "demo load generate inspect features validate classify explain next doubts evaluate compare report browse job"
+    "demo load generate inspect features validate classify score explain history next doubts evaluate compare report "
+    "browse job serve"
 )
 
 app = typer.Typer(
@@ -35,4 +36,5 @@ for name in _COMMANDS.split():
     app.command()(command(getattr(import_module(f"graphval.cli.{name}"), name)))
 app.add_typer(audit.app, name="audit", cls=Commands)
 app.add_typer(runs.app, name="runs", cls=Commands)
+app.add_typer(token.app, name="token", cls=Commands)
 app.add_typer(db.app, name="db", cls=Commands)

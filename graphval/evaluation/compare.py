@@ -73,6 +73,7 @@ def compare(
     if positives_only and audit is None:
         raise InputError("Positives alone can score no classifier. Start and answer an audit, whose answers can.")
     answered, given = None, network
+    network = network._for_class(positive) if isinstance(network, Network) else network
     if audit is None:
         arguments.require_scorable(network)
         network = unseen_alone(network) if against is None and network.supplied else network

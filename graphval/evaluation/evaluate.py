@@ -60,6 +60,7 @@ def evaluate(
         same |= {"scheduler": scheduler, "workers": workers, **options}
         return side_by_side([evaluate(network, each, **same) for each in classifier])
     arguments.require_scorable(network)
+    network, train_on = network._for_class(positive), None if train_on is None else train_on._for_class(positive)
     seed = require_count("--seed", seed, 0)
     candidates = [candidates] if isinstance(candidates, str) else candidates
     protocols = _protocols(protocol, train_on is not None, split is not None)

@@ -1,7 +1,7 @@
 """The one runner: fit on a trial's sets, infer, and score. Classifiers meet a network here only as views."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ class Experiment:
 
     def fit(self, trial: Trial) -> dict[str, list[Model]]:
         view = self._view(trial.seen_in_fitting, trial.fitted_among)
+        if trial.lag and view._timeline:
+            view = replace(view, _timeline=replace(view._timeline, lag=trial.lag))
         train = np.flatnonzero(trial.train if trial.fitted_among is None else trial.train[trial.fitted_among])
         return {
             prefix: [classifier.fit(view, train.copy(), self._seed(trial)) for classifier in choices]

@@ -14,8 +14,10 @@ from graphval.evaluation.trial import Plan, Trial, evidence
 from graphval.evaluation.within import draw
 from graphval.network.history import present
 from graphval.network.snapshot import Network
+from graphval.network.timeline import lag_between
 
 MAX_PERIODS = 1000
+_FINE_TIMES = 20
 
 # Each unit as a NumPy unit and a count of it.
 _UNITS = {"year": ("Y", 1), "quarter": ("M", 3), "month": ("M", 1), "week": ("D", 7), "day": ("D", 1), "hour": ("h", 1)}
@@ -83,12 +85,17 @@ def _trial(
     past, new = starts < now, starts == now
     current = network.labelled & new
     shown = draw(current, int(round(share * current.sum(), 9)), stream(seed, "temporal", number))
+    train = _known(network, now) & (starts == before)
+    assert network.time is not None
+    # Whole years, say, leave no order among the examples to learn from.
+    forward = network.may_go_forward and len(np.unique(network.time[train])) >= _FINE_TIMES
     return Trial(
+        lag=lag_between(network.time, _known(network, now) & past, current) if forward else None,
         protocol="temporal",
         share=share,
         number=number,
         name=str(now),
-        train=_known(network, now) & (starts == before),
+        train=train,
         seen_in_fitting=_known(network, now) & past,
         seen_in_inference=_known(network, end) & (past | (evidence(network) & new) | shown),
         test=current & ~shown,

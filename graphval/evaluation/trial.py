@@ -8,6 +8,7 @@ import numpy as np
 
 from graphval.base.arrays import Ints, Mask
 from graphval.network.snapshot import Network
+from graphval.network.timeline import Lag
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,6 +25,7 @@ class Trial:
     fitted_among: Mask | None = None  # the nodes that exist while fitting; by default all
     inferred_among: Mask | None = None
     validation: Mask | None = None  # hidden nodes on which a model is chosen
+    lag: Lag | None = None  # if the fit is to go forward in time, though it sees no later node
     name: str | None = None  # the period, or the user's property
 
 
@@ -38,7 +40,8 @@ def evidence(network: Network) -> Mask:
 
 def leaks(network: Network, trial: Trial) -> dict[str, float]:
     """The shares of the test nodes, and of their hidden neighbours, whose classes the fit saw."""
-    neighbours = network.links.symmetric @ trial.test.astype(np.float64) > 0
+    links, tested = network.links, trial.test.astype(np.float64)
+    neighbours = (links.add_up(tested[:, None])[:, 0] if links.crowded else links.symmetric @ tested) > 0
     hidden_neighbours = neighbours & network.known & ~trial.seen_in_inference
     if trial.inferred_among is not None:
         hidden_neighbours &= trial.inferred_among

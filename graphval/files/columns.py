@@ -27,7 +27,7 @@ from graphval.files.values import storable, trimmed, type_of, with_gaps, without
 
 TYPES = ("text", "integer", "number", "boolean", "tokens", "vector")
 
-GAP = r"(?i:na|n/a|nan|null|none|\\N|\?|-|#N/A|#[A-Z/0]+[!?])"
+GAP = r"(?i:na|n/a|nan|null|\(null\)|none|\\N|\?|-|#N/A|#[A-Z/0]+[!?])"
 _BOOLEAN = r"(?i:true|false)"
 _WITH_UNIT = r"[-+]?[$€£¥] ?[0-9][0-9.,]*|[-+]?[0-9][0-9.,]*(?:[ \xa0]?[%$€£¥]|[ \xa0]\pL{1,4})"
 _LOCAL_DATE = r"(?:[0-9]{1,2}[-/. ](?:[0-9]{1,2}|\pL{3})[-/. ][0-9]{4}|[0-9]{4}/[0-9]{1,2}/[0-9]{1,2})(?: .*)?"
@@ -68,6 +68,9 @@ class _Column:
             what = "is read as Neo4j Browser exports it: without its quote marks, and with `null` as empty"
             self._warn(text.is_valid(), f"{what}. To keep them, {self._as('text')}.")
             return with_gaps(pc.utf8_slice_codeunits(without(text, pc.equal(text, "null")), 1, -1))
+        if all_match(text, "(?s:'.*')"):
+            self._warn(text.is_valid(), "is read without the single quotes around its values.")
+            text = with_gaps(pc.utf8_slice_codeunits(text, 1, -1))
         if not declared and (plain := plain_numbers(text, point=decimal == ".")) is not None:
             return plain
         gaps = matches(text, GAP)

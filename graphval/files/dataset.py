@@ -19,6 +19,7 @@ from graphval.files.layout import folded
 from graphval.files.node_table import NodeTable, node_cells, read_node_table
 from graphval.files.sources import Reading, Source
 from graphval.files.tables import Cells
+from graphval.network.foreign import graph_frames, is_networkx
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Dataset:
 def read_dataset(nodes: "Source | None", edges: "Source | None", reading: Reading, *, needs_types: bool) -> Dataset:
     if nodes is None and edges is None:
         raise InputError("There is nothing to load. Give a file of nodes, a graph file, or --edges FILE.")
+    if edges is None and is_networkx(nodes):
+        nodes, links = graph_frames(nodes, reading.key, None)
+        edges, reading = links if len(links) else None, replace(reading, source_column="source", target_column="target")
     with stage("Reading"):
         dataset = _read(nodes, edges, reading, needs_types)
     pa.default_memory_pool().release_unused()
@@ -61,14 +65,14 @@ def _read(nodes: "Source | None", edges: "Source | None", reading: Reading, need
             return _of_graph(points, links, reading)
         table = None if alone else read_node_table(node_cells(nodes, reading), reading)
         return Dataset(table, _graph_links(links, reading))
-    cells = edge_cells(edges, reading, None) if nodes is None else node_cells(nodes, reading)
+    cells = edge_cells(edges, reading, None) if nodes is None else node_cells(nodes, reading, alone)
     if alone and (both := split_apoc(cells)):
         table, ends = read_node_table(both[0], reading), replace(reading, source_column=None, target_column=None)
         has_links = len(both[1].columns[0]) > 0
         return Dataset(table, read_edge_table(both[1], ends, None, needs_types=needs_types) if has_links else None)
     if nodes is None:
         return Dataset(None, read_edge_table(cells, reading, None, needs_types=needs_types))
-    table = read_node_table(cells, reading)
+    table = read_node_table(cells, reading, alone=alone)
     if edges is None:
         return Dataset(table, None)
     cells = edge_cells(edges, reading, table.keys)

@@ -13,7 +13,16 @@ from graphval.files.apoc import is_apoc
 from graphval.files.headers import find_ends, find_role, headed, heading, is_blank
 from graphval.files.numbers import all_match
 from graphval.files.opening import format_of
-from graphval.files.sources import Reading, Source, cells_of, first_row, given_names, keys_of, properties_of
+from graphval.files.sources import (
+    Reading,
+    Source,
+    cells_of,
+    first_row,
+    given_names,
+    keys_of,
+    properties_of,
+    without_own_header,
+)
 from graphval.files.tables import Cells
 
 
@@ -47,7 +56,7 @@ def edge_cells(source: Source, reading: Reading, node_keys: Any) -> Cells:
 def read_edge_table(cells: Cells, reading: Reading, node_keys: Any, *, needs_types: bool) -> EdgeTable:
     wanted = reading.source_column, reading.target_column
     if reading.edge_columns:
-        cells = replace(cells, names=given_names(cells, reading.edge_columns, "--edge-columns"))
+        cells = replace(without_own_header(cells), names=given_names(cells, reading.edge_columns, "--edge-columns"))
     elif cells.names is None and not any(wanted):
         cells = _with_usual_names(cells, node_keys)
     headings = headed(cells, first_row(cells))

@@ -81,6 +81,10 @@ def _prepare_graphml(root: Element, graph: Element) -> dict[tuple[str, str], str
             if owner == "all":  # NetworkX gives a default only to the one kind that a key is for
                 root.insert(0, twin := copy.deepcopy(key))
                 twin.attrib |= {"id": f"{_OWN}{what}:{key.attrib['id']}", "for": what}
+    untrimmed = {key.attrib["id"] for key in root.findall("key") if key.get("attr.type", "string") == "string"}
+    typed = [data for data in root.iter("data") if data.get("key") not in untrimmed]
+    for value in (*typed, *(each for key in root.findall("key") if key.get("id") not in untrimmed for each in key)):
+        value.text = value.text and value.text.strip()
     for parent in graph:
         _drop_gaps(parent, [data for data in parent if data.get("key") in scalars and _is_gap(data.text)])
     return types

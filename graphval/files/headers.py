@@ -12,6 +12,7 @@ from graphval.base.progress import log
 from graphval.files.layout import folded
 from graphval.files.lists import WORDS
 from graphval.files.tables import Cells
+from graphval.network.classes import names_a_class
 
 MARKERS = ("gv_load", "gv_columns")
 
@@ -104,9 +105,13 @@ def headed(cells: Cells, names: Sequence[str]) -> list[Heading]:
         elif column.role != "ignore" and (column.name or not is_blank(values)):
             found.append(column if column.name else replace(column, name=f"column_{position + 1}"))
     seen = [column.name for column in found]
-    if len(set(seen)) < len(seen):
-        twice = next(name for name in seen if seen.count(name) > 1)
-        raise InputError(f"{cells.origin} has two columns named `{twice}`. Rename or remove one.")
+    for position, name in enumerate(seen):
+        if earlier := seen[:position].count(name):
+            other = f"{name}_{earlier + 1}"
+            if names_a_class(name) or folded(name) in ("id", "source", "weight") or other in seen:
+                raise InputError(f"{cells.origin} has two columns named `{name}`. Rename or remove one.")
+            log.warning("Warning: %s has another column named `%s`, which is read as `%s`.", cells.origin, name, other)
+            found[position] = replace(found[position], name=other)
     return found
 
 

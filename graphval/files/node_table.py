@@ -15,14 +15,25 @@ from graphval.base.errors import InputError, some, suggest
 from graphval.base.progress import log
 from graphval.files.apoc import is_apoc
 from graphval.files.columns import GAP
-from graphval.files.headers import find_key, headed, heading
+from graphval.files.flat import with_row_keys
+from graphval.files.headers import Heading, find_ends, find_key, headed, heading, position_of
 from graphval.files.lists import as_vector
-from graphval.files.numbers import PLAIN, to_integers
+from graphval.files.numbers import PLAIN, all_match, to_integers
 from graphval.files.opening import format_of
-from graphval.files.sources import Reading, Source, cells_of, first_row, given_names, keys_of, properties_of
+from graphval.files.sources import (
+    Reading,
+    Source,
+    cells_of,
+    first_row,
+    given_names,
+    keys_of,
+    properties_of,
+    without_own_header,
+)
 from graphval.files.tables import Cells
-from graphval.files.values import type_of
+from graphval.files.values import trimmed, type_of
 from graphval.network.classes import MAX_CLASSES, warn_of_lookalikes
+from graphval.network.keys import NAMES_A_KEY
 
 _NO_CLASS = re.compile(GAP)
 _TOTALS = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
@@ -39,19 +50,32 @@ class NodeTable:
     properties: dict[str, Any]
 
 
-def node_cells(source: Source, reading: Reading) -> Cells:
+def node_cells(source: Source, reading: Reading, alone: bool = False) -> Cells:
     def is_header(row: list[str]) -> bool:
         if reading.node_columns:
             return [name.strip() for name in row] == list(reading.node_columns)
-        return is_apoc(row) or find_key(reading.key, list(map(heading, row))) is not None
+        headings = list(map(heading, row))
+        linked = any(position_of(name, headings) is not None for name in reading.link)
+        return is_apoc(row) or linked or find_key(reading.key, headings) is not None
 
-    return cells_of(source, "nodes", is_header, reading.encoding)
+    def names_columns(row: list[str]) -> bool:
+        return len(row) > 2 and not any(re.fullmatch(PLAIN, cell.strip()) for cell in row)
+
+    cells = cells_of(source, "nodes", is_header, reading.encoding)
+    if cells.names is None and alone and not reading.node_columns and names_columns(first_row(cells)):
+        return cells_of(source, "nodes", names_columns, reading.encoding) if _is_above_numbers(cells) else cells
+    return cells
 
 
-def read_node_table(cells: Cells, reading: Reading, *, typed_keys: bool = True) -> NodeTable:
+def _is_above_numbers(cells: Cells) -> bool:
+    return len(cells.columns[0]) > 1 and any(all_match(trimmed(column[1:]), PLAIN) for column in cells.columns)
+
+
+def read_node_table(cells: Cells, reading: Reading, *, typed_keys: bool = True, alone: bool = False) -> NodeTable:
+    """A table that is loaded `alone`, with no file of links, needs no column of keys."""
     vectors: dict[str, Any] = {}
     if reading.node_columns:
-        names = given_names(cells, reading.node_columns, "--node-columns")
+        cells, names = without_own_header(cells), given_names(cells, reading.node_columns, "--node-columns")
     elif cells.names is None and _starts_with_data(cells):
         cells, vectors = _with_usual_names(cells, reading.key)
         names = first_row(cells)
@@ -59,6 +83,8 @@ def read_node_table(cells: Cells, reading: Reading, *, typed_keys: bool = True) 
         names = first_row(cells)
     headings = headed(cells, names)
     at = find_key(reading.key, headings)
+    if at is None and alone and (cells.names or reading.node_columns) and _is_flat(headings, reading):
+        return _with_made_keys(cells, headings, reading)
     if at is None or (cells.names is None and not reading.node_columns):
         raise InputError(
             f"{cells.origin} has no column `{reading.key}`.{suggest(reading.key, names)} Name the column of keys with "
@@ -86,6 +112,33 @@ def read_node_table(cells: Cells, reading: Reading, *, typed_keys: bool = True) 
         text_keys=text_keys,
         space=(ids or column).space,
         id_column=ids.name if ids else None,
+        properties=properties,
+    )
+
+
+def _is_flat(headings: list[Heading], reading: Reading) -> bool:
+    """Otherwise the user has more likely misnamed the key, or given a file of links."""
+    own = [
+        column for column in headings if column.name not in reading.link and not pa.types.is_nested(column.values.type)
+    ]
+    has_key = any(NAMES_A_KEY.fullmatch(each.name) and len(pc.unique(each.values)) == len(each.values) for each in own)
+    plain = len(headings) > 2 and find_ends(None, None, headings) is None
+    return reading.key == "id" and not has_key and (bool(reading.link) or plain)
+
+
+def _with_made_keys(cells: Cells, headings: list[Heading], reading: Reading) -> NodeTable:
+    properties = properties_of(cells, headings, reading)
+    cells, keys = with_row_keys(cells, properties, list(reading.link))
+    _check_keys(cells, keys, reading.key)
+    for column in headings:
+        _warn_of_classes(cells, column.name, column.values, properties[column.name])
+    return NodeTable(
+        cells=replace(cells, columns=[]),
+        key_column=reading.key,
+        keys=keys,
+        text_keys=True,
+        space=None,
+        id_column=None,
         properties=properties,
     )
 

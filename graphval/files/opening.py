@@ -59,6 +59,8 @@ def read_bytes(path: Path, *, most: int = MAX_BYTES, memory_per_byte: int = 4) -
     opener, content = _OPENERS.get(path.suffix.lower()), io.BytesIO()
     try:
         check(stored := path.stat().st_size)
+        if stored < 1000 and path.is_file() and path.read_bytes().startswith(b"version https://git-lfs."):
+            raise InputError(f"{path} is a Git LFS pointer, and not the data. Fetch that with `git lfs pull`.")
         with opener(path) if opener else path.open("rb") as file:
             while content.write(file.read(_BLOCK)):
                 if opener:

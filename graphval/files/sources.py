@@ -1,7 +1,8 @@
 """What `load` is given: a file or a DataFrame, and the options that say how to read it."""
 
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,10 +15,11 @@ from graphval.base.progress import log
 from graphval.files.columns import GAP, TYPES, typed_columns
 from graphval.files.headers import Heading
 from graphval.files.layout import IsHeader, folded
-from graphval.files.numbers import matches
+from graphval.files.numbers import PLAIN, all_match, matches
 from graphval.files.opening import format_of
 from graphval.files.tables import Cells, read_cells, read_parquet
 from graphval.files.values import storable, trimmed
+from graphval.network.foreign import as_pandas
 
 Source: TypeAlias = "str | Path | pd.DataFrame"
 
@@ -37,6 +39,7 @@ class Reading:
     column_type: Mapping[str, str] = field(default_factory=dict)
     decimal: str | None = None
     encoding: str | None = None
+    link: Sequence[str] = ()  # the columns that --link names
 
     def __post_init__(self) -> None:
         for name, kind in self.column_type.items():
@@ -49,8 +52,8 @@ class Reading:
 
 
 def cells_of(source: Source, what: str, is_header: IsHeader, encoding: str | None) -> Cells:
-    if isinstance(source, pd.DataFrame):
-        return from_frame(source, f"the {what} table", "a DataFrame")
+    if not isinstance(source, str | os.PathLike):
+        return from_frame(as_pandas(source, what), f"the {what} table", "a DataFrame")
     if format_of(Path(source)) in (".parquet", ".pq"):
         return read_parquet(Path(source))
     return read_cells(Path(source), is_header, encoding, pad=False, comments=True)
@@ -81,6 +84,24 @@ def given_names(cells: Cells, names: Sequence[str], option: str) -> list[str]:
     return list(names)
 
 
+def without_own_header(cells: Cells) -> Cells:
+    """An option may name the columns of a file that has other names for them: words above columns of numbers."""
+    if cells.names is not None or cells.lines is None or len(cells.lines) < 3:
+        return cells
+    numbers = [column for column in map(trimmed, cells.columns) if column[1:].null_count < len(column) - 1]
+    numbers = [column for column in numbers if all_match(column[1:], PLAIN)]
+    if not numbers or not all(
+        column[0].is_valid and all_match(column[:1], r"\pL[\pL _.-]+[0-9]?") for column in numbers
+    ):
+        return cells
+    if any(all_match(column[:1], GAP) for column in numbers):
+        return cells
+    note = f"{cells.place(0)} is taken as a header, and left out: {some(first_row(cells))}."
+    log.warning("Warning: %s", note)
+    rest = [column[1:] for column in cells.columns]
+    return replace(cells, columns=rest, lines=cells.lines[1:], notes=(*cells.notes, note))
+
+
 def first_row(cells: Cells) -> list[str]:
     return cells.names or [str(column[0]).strip() for column in cells.columns if len(column)]
 
@@ -89,6 +110,8 @@ def keys_of(cells: Cells, values: Any, name: str) -> Any:
     """A column of keys as text, which is the form in which nodes and the ends of links are matched."""
     if cells.separator is not None:
         text = trimmed(values)
+        if len(text) and all_match(text, "'.+'"):
+            text = pc.utf8_slice_codeunits(text, 1, -1)
     else:
         try:
             values = storable(values)

@@ -142,7 +142,7 @@ def read_parquet(path: Path) -> Cells:
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
+        file = pq.ParquetFile(pa.BufferReader(read_bytes(path)), coerce_int96_timestamp_unit="us")
         about = file.metadata
         groups = [about.row_group(number) for number in range(about.num_row_groups)]
         values = sum(group.column(number).num_values for group in groups for number in range(group.num_columns))
@@ -151,6 +151,10 @@ def read_parquet(path: Path) -> Cells:
         table = file.read()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"Cannot read {path} as Parquet: {error}") from error
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index.get("name") and index["name"] not in table.column_names:
+            numbers = np.arange(index["start"], index["stop"], index["step"])  # pandas stores only these of a range
+            table = table.add_column(0, index["name"], [numbers]) if len(numbers) == len(table) else table
     table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
     return Cells(origin=str(path), form="Parquet", names=table.column_names, columns=table.columns)
 

@@ -5,6 +5,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphval.files.numbers import to_integers
+
 
 def type_of(column: Any) -> str:
     """The name that users see for the type of a finished column."""
@@ -45,7 +47,12 @@ def storable(column: Any) -> Any:
         return column.cast(pa.large_list(storable(items).type))
     if is_.is_integer(kind):
         return column.cast(pa.int64())
-    if is_.is_floating(kind) or is_.is_decimal(kind):
+    if is_.is_decimal(kind):  # by way of text, since a direct cast is not exact
+        text = column.cast(pa.large_string())
+        whole = to_integers(pc.replace_substring_regex(text, r"\.0*$", "")) if kind.scale else to_integers(text)
+        fits = whole is not None and (not kind.scale or (pc.max(pc.abs(whole)).as_py() or 0) > 2**53)
+        return whole if fits else text.cast(pa.float64()) if kind.scale else text
+    if is_.is_floating(kind):
         numbers = column.cast(pa.float64())
         return pc.if_else(pc.is_nan(numbers), None, numbers)
     if is_.is_string(kind) or is_.is_large_string(kind) or is_.is_string_view(kind) or is_.is_null(kind):

@@ -1,5 +1,6 @@
 """Class values: their types, their order, and their text form on the command line and in files."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
@@ -15,11 +16,19 @@ Classes: TypeAlias = tuple[Class, ...]
 
 UNKNOWN = -1
 MAX_CLASSES = 1000
+_CLASS_NAMES = re.compile(
+    r"(is[ _]?)?(label|class|target|topic|verdict|spam|banned|laundering)|(.*_|is ?)?fraud(ulent|ster)?(_?flag)?"
+)
 _OFTEN_GAPS = ("null", "nan", "n/a", "#n/a", "\\n", "?")
 
 
 def as_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def names_a_class(name: str) -> bool:
+    """Whether a property or a column is called as classes usually are."""
+    return bool(_CLASS_NAMES.fullmatch(name.lower()))
 
 
 def find_class(value: object, classes: Sequence[Class], option: str) -> int:

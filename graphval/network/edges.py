@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from graphval.base.arrays import Array, Ints
 from graphval.base.errors import InputError, some, suggest
 from graphval.network.aggregates import Rows, Side
+from graphval.network.attributes import to_weights
 from graphval.network.frames import column_of, in_key_order
 from graphval.network.history import History
 from graphval.network.keys import positions_of
@@ -69,11 +69,6 @@ def _rows_by_type(edges: "pd.DataFrame", relationship: str | None) -> dict[str, 
     if (codes < 0).any():
         raise InputError(f"{(codes < 0).sum():,} edges have no `{relationship}`. Give every edge a type.")
     return {str(name): codes == code for code, name in enumerate(names)}
-
-
-def to_weights(values: Any) -> Any:
-    """Floats, with NaN for whatever is not a number."""
-    return pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(np.float64, na_value=np.nan)
 
 
 def _positions(ends: "pd.Series", keys: Array) -> Ints:

@@ -31,8 +31,8 @@ def as_pandas(table: Any, what: str) -> "pd.DataFrame":
     raise InputError(f"`{what}` must be a DataFrame of pandas or polars, and is of type {type(table).__name__}. {fix}")
 
 
-def graph_frames(graph: Any, key: str, of_edges: Collection[str] = ()) -> "tuple[pd.DataFrame, pd.DataFrame]":
-    """A NetworkX graph's nodes, each under `key`, and its edges with the attributes `of_edges`.
+def graph_frames(graph: Any, key: str, of_edges: Collection[str] | None = ()) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    """A NetworkX graph's nodes, each under `key`, and its edges with the attributes `of_edges`, or all.
 
     Where the nodes have an attribute `key`, that identifies them. Otherwise the nodes themselves do.
     """

@@ -1,5 +1,6 @@
 """From tables to a network: the one place where nodes are checked and ordered, whatever their source."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import pandas as pd
 from graphval.base.arrays import Array, Ints, frozen
 from graphval.base.errors import InputError, suggest
 from graphval.network.attributes import read_attribute
-from graphval.network.classes import UNKNOWN, as_text, encode_classes
+from graphval.network.class_lists import encode_target
+from graphval.network.classes import UNKNOWN, as_text
 from graphval.network.design import read_design, read_groups, read_values
 from graphval.network.keys import sort_keys
 from graphval.network.supplied import with_supplied
@@ -16,8 +18,13 @@ from graphval.network.task import Task, idle_options
 from graphval.network.times import end_of, require_like, to_times
 
 
-def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]:
-    """A network's fields other than its links, and the row of `nodes` that each of its nodes came from."""
+def read_nodes(
+    nodes: "pd.DataFrame", task: Task, kinds: Mapping[str, str] | None = None
+) -> tuple[dict[str, Any], Ints]:
+    """A network's fields other than its links, and the row of `nodes` that each of its nodes came from.
+
+    `kinds` gives each feature's kind, where `nodes` are too few to tell it by.
+    """
     keys, order, time = in_key_order(nodes, task)
     notes, end = idle_options(task), None if task.as_of is None else end_of(task.as_of)
     if end is not None and time is not None:
@@ -33,7 +40,7 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
         require_like(str(task.as_of), label_time, "--label-time")
         notes += _label_notes(target, label_time, task)
         target = target if label_time is None else target.astype(object).where(label_time < end)
-    class_list, codes = encode_classes(target, task.unknown, task.classes or task.class_label)
+    class_list, codes, lists = encode_target(target, task.unknown, task.classes or task.class_label)
     if label_time is not None:
         label_time = None if time is None else frozen(np.where(codes != UNKNOWN, label_time, np.datetime64("NaT")))
     values = None if task.value is None else read_values(column(task.value), keys)
@@ -41,9 +48,10 @@ def read_nodes(nodes: "pd.DataFrame", task: Task) -> tuple[dict[str, Any], Ints]
         "keys": frozen(keys),
         "classes": class_list,
         "codes": frozen(codes),
+        "lists": lists,
         "declared": bool(task.classes) or len(task.class_label) > 1,
         "design": read_design(codes != UNKNOWN, *map(column, (task.cohort, task.working_probability, task.scope))),
-        "attributes": {name: read_attribute(column(name)) for name in sorted(task.feature)},
+        "attributes": {name: read_attribute(column(name), (kinds or {}).get(name)) for name in sorted(task.feature)},
         "time": None if time is None else frozen(time),
         "label_time": label_time,
         "groups": None if task.by is None else read_groups(column(task.by)),

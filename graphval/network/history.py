@@ -9,8 +9,8 @@ import numpy as np
 from graphval.base.arrays import Array, Ints, Mask
 from graphval.network.aggregates import OF_NUMBERS, OF_TEXT, Rows, Side, as_features
 from graphval.network.attributes import Attribute
-from graphval.network.links import Links
-from graphval.network.routes import Hop, Route, Rules, require_room
+from graphval.network.links import Links, require_room
+from graphval.network.routes import Hop, Route, Rules
 from graphval.network.times import UNDATED, end_of, require_like
 
 
@@ -55,6 +55,12 @@ class History:
         """`features` without the aggregates."""
         made = {side.feature(name) for side in self.rows for name in (*OF_NUMBERS, *OF_TEXT)}
         return {name: feature for name, feature in features.items() if name not in made}
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether any link or aggregate came about at a time of its own."""
+        times = (part.times for _, parts in self._parts() for part in parts)
+        return bool(self.rows) or any(each is not None and not np.isnat(each).all() for each in times)
 
     def as_of(self, date: str) -> "History":
         for part in (part for _, parts in self._parts() for part in parts):
@@ -115,7 +121,7 @@ class History:
 
     def _parts(self) -> Iterator[tuple[str, list[Hop | Rows]]]:
         for name, route in self.routes.items():
-            if len(route.left[0].source):
+            if len(route.left[0].source) and not name.startswith("same "):  # a node has its values from the start
                 yield f"the links of `{name}`", [*route.left, *route.right]
         for side, rows in self.rows.items():
             if len(rows.nodes):

@@ -1,5 +1,7 @@
 """Node keys: strings or integers, present and unique, in one fixed order."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -61,3 +63,19 @@ def _plain(key: object, name: object) -> str | int:
         f"`{name}` holds `{str(key)[:80]}`, but keys must be strings or 64-bit integers. Name another "
         "property with --key."
     )
+
+
+NAMES_A_KEY = re.compile(r"(?i:(.*[\W_])?(id|uuid|key))|.*[a-z]I[dD]")
+
+
+def key_hashes(keys: Array) -> Array:
+    """A 64-bit number for each of some sorted keys. Stored audits and histories rest on these."""
+    mixed = keys.dtype == object and len(keys) and not isinstance(keys[0], str)
+    return np.asarray(pd.util.hash_array(keys.astype(str).astype(object) if mixed else keys, categorize=False))
+
+
+def spellings(key: object) -> list[str | int]:
+    """The keys that a typed one may stand for: itself first, and then the same as a number or as text."""
+    text = str(key)
+    both: list[str | int] = [text, *([int(text)] if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) else [])]
+    return both if isinstance(key, str) else both[::-1]

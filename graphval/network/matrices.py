@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphval.base.arrays import Array, Ints, frozen
+from graphval.base.arrays import Array, Ints
 from graphval.base.errors import InputError
 from graphval.base.progress import log
-from graphval.network.attributes import Attribute, read_attribute
+from graphval.network.attributes import Attribute, from_counts, from_vectors, read_attribute
 
 WEIGHT = "weight"
 
@@ -100,9 +100,6 @@ def feature_attributes(features: Any, order: Ints) -> dict[str, Attribute]:
         if (np.isfinite(counts.data) & (counts.data >= 0)).all():
             counts.eliminate_zeros()
             counts.sum_duplicates()
-            frozen(counts.data)
-            return {"features": Attribute("tokens", counts, tuple(map(str, range(counts.shape[1]))))}
+            return {"features": from_counts(counts)}
         features = features.toarray()
-    vectors = features[order].astype(np.float32)
-    vectors[np.isinf(vectors)] = np.nan
-    return {"features": Attribute("vector", frozen(vectors))}
+    return {"features": from_vectors(features[order].astype(np.float32))}

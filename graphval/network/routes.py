@@ -6,19 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from graphval.base.arrays import Array, Floats, Ints, Mask
-from graphval.base.memory import require_memory
+from graphval.network.frames import column_of
+from graphval.network.groups import Groups
 from graphval.network.links import Ends
 from graphval.network.task import Task
-
-_BYTES_PER_LINK = 90  # while the matrices are built and a classifier runs
-_FEWER_LINKS = "Follow fewer relationship types, lower --max-hub, or use `classify --in-database`."
-
-
-def require_room(links: int) -> None:
-    require_memory(links * _BYTES_PER_LINK, f"A network with {links:,} links", _FEWER_LINKS)
 
 
 class Hop(NamedTuple):
@@ -78,22 +71,18 @@ class Route:
 
         return replace(self, left=starting(self.left), right=self.right and starting(self.right))
 
-    def ends(self, name: str, size: int, rules: Rules, room: Callable[[int], None]) -> tuple[Ends, list[str]]:
+    def ends(self, name: str, size: int, rules: Rules, room: Callable[[int], None]) -> tuple[Ends | Groups, list[str]]:
         """The links, and notes on what the hub cap left out. `room` may refuse a number of links."""
         if self.kind == "direct":
             return self.left[0][:3], []
         if self.kind == "query":
             return _uncrowded(self.left[0], size, rules.max_hub)
         walk = _Walk(rules.max_hub, room, distinct=self.kind == "shared")
-        left = walk.to_the_middle(self.left)
         if self.kind == "shared":
-            source, target, weights = _sharing(left, size, room)
-        else:
-            right = walk.to_the_middle(self.right)
-            source, target, weights, _ = walk.joined(left, right._replace(source=right.target, target=right.source))
-        if self.kind == "shared" and rules.count_once:
-            weights = None
-        elif self.kind != "path" and rules.direction == "undirected" and not rules.count_once:
+            return walk.to_groups(self.left, size), walk.notes(name)
+        left, right = walk.to_the_middle(self.left), walk.to_the_middle(self.right)
+        source, target, weights, _ = walk.joined(left, right._replace(source=right.target, target=right.source))
+        if self.kind == "mirror" and rules.direction == "undirected" and not rules.count_once:
             # Each pair is there both ways. Undirected, the two halves add up again.
             weights = np.full(len(source), 0.5) if weights is None else weights / 2
         return (source, target, weights), walk.notes(name)
@@ -106,10 +95,20 @@ class _Walk:
 
     def to_the_middle(self, hops: tuple[Hop, ...]) -> Hop:
         """A row for each way from a task node to the last layer that passes no hub."""
+        return self._without_hubs(self._to_the_last_layer(hops), layer="middle")
+
+    def to_groups(self, hops: tuple[Hop, ...], size: int) -> Groups:
+        """A group for each node of the last layer."""
+        reached = self._to_the_last_layer(hops)
+        groups = Groups.of(reached.source, reached.target, size, self._most)
+        self._hubs |= {("middle", int(hub)): int(groups.sizes[hub]) for hub in np.flatnonzero(groups.hubs)}
+        return groups
+
+    def _to_the_last_layer(self, hops: tuple[Hop, ...]) -> Hop:
         reached = hops[0]
         for hop in hops[1:]:
             reached = self.joined(self._without_hubs(reached, layer=id(hop)), hop)
-        return self._without_hubs(reached, layer="middle")
+        return reached
 
     def joined(self, first: Hop, second: Hop) -> Hop:
         """Every row of `first` with each row of `second` that continues it. At most one of them has weights."""
@@ -136,14 +135,19 @@ class _Walk:
         return hop.of(sizes[hop.target] <= self._most)
 
 
-def _sharing(members: Hop, size: int, room: Callable[[int], None]) -> Ends:
-    """Each pair of nodes, both ways, with how many nodes they share."""
-    sizes = np.bincount(members.target)
-    room(int((sizes**2).sum()))
-    matrix = sparse.csr_array((np.ones(len(members.source)), (members.target, members.source)), (len(sizes), size))
-    pairs = (matrix.T @ matrix).tocoo()
-    apart = pairs.row != pairs.col
-    return pairs.row[apart], pairs.col[apart], pairs.data[apart]
+def same_routes(nodes: "pd.DataFrame", rows: Ints, task: Task) -> dict[str, Route]:
+    """The routes of --same. `rows` holds each node's row in the table."""
+    return {f"same {name}": sharing_a_value(column_of(nodes, name, "nodes").iloc[rows]) for name in task.same}
+
+
+def sharing_a_value(column: "pd.Series") -> Route:
+    """A list puts its node in a group for each item."""
+    values = column.reset_index(drop=True)
+    if values.dtype == object and pd.api.types.infer_dtype(values) == "mixed":
+        values = values.explode()
+    groups, distinct = pd.factorize(values)
+    blank = [at for at, value in enumerate(distinct.tolist()) if isinstance(value, str) and not value.strip()]
+    return Route("shared", (Hop(values.index.to_numpy(), groups).of((groups >= 0) & ~np.isin(groups, blank)),))
 
 
 def _uncrowded(hop: Hop, size: int, most: int) -> tuple[Ends, list[str]]:

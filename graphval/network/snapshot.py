@@ -9,25 +9,28 @@ import numpy as np
 import pandas as pd
 
 from graphval.base.arrays import Array, Floats, Ints, Mask, frozen
-from graphval.base.errors import InputError, suggest
+from graphval.base.errors import InputError, some, suggest
 from graphval.base.public import public
 from graphval.base.randomness import node_uniforms
 from graphval.network import matrices
 from graphval.network.attributes import Attribute
-from graphval.network.classes import UNKNOWN, Class, Classes, recode
+from graphval.network.class_lists import ClassLists, name_for_the_rest
+from graphval.network.classes import UNKNOWN, Class, Classes, find_class, merged, recode
 from graphval.network.design import Design
 from graphval.network.edges import edge_aggregates, read_history
 from graphval.network.fingerprint import digest, parts_of
 from graphval.network.foreign import as_pandas, graph_frames
 from graphval.network.frames import read_nodes
 from graphval.network.history import History, Present
-from graphval.network.keys import positions_of
+from graphval.network.keys import key_hashes, positions_of
 from graphval.network.links import Links
 from graphval.network.matrices import edge_table, feature_attributes, per_node, shown_classes
 from graphval.network.patterns import Aggregate
+from graphval.network.routes import same_routes
 from graphval.network.subgraph import TYPE, WEIGHT, to_frames
 from graphval.network.supplied import Supplied
 from graphval.network.task import NEED_A_DATABASE, Task, as_tuple
+from graphval.network.timeline import Timeline, lag_between
 
 if TYPE_CHECKING:
     from graphval.base import keyword_types
@@ -45,6 +48,8 @@ class View:
     classes: Classes
     codes: Ints  # each node's position in `classes`, or -1 where its class is not shown
     _key_hashes: Array
+    _timeline: Timeline | None = None  # if the nodes have times
+    _cut: Mask | None = None  # in a view of a few nodes' surroundings: the nodes whose links were not all read
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -58,7 +63,13 @@ class View:
         """This view with the classes of `nodes` hidden too. The class list stays."""
         codes = self.codes.copy()
         codes[nodes] = UNKNOWN
-        return replace(self, codes=frozen(codes))
+        timeline = self._timeline and self._timeline.showing(codes != UNKNOWN)
+        return replace(self, codes=frozen(codes), _timeline=timeline)
+
+    @property
+    def _forward(self) -> bool:
+        """Whether the nodes to predict come later than the labelled ones, so that learning must go forward in time."""
+        return self._timeline is not None and self._timeline.lag is not None
 
     def uniforms(
         self, columns: int, seed: int, *purpose: str | int, nodes: Ints | Mask | slice = slice(None)
@@ -86,8 +97,10 @@ class Network:
     history: History | None = None  # kept only where the temporal protocol needs it
     groups: Attribute | None = None  # of --by: a category with no gaps
     values: Floats | None = None  # of --value
+    lists: ClassLists | None = None  # if the target holds lists of classes
     supplied: Supplied | None = None  # of --predictions
     unknown: tuple[str, ...] = ()  # the values that mean no class
+    may_go_forward: bool = True  # false if links have times of their own, or for the replay of a run that did not
     task: Task | None = None
     notes: tuple[str, ...] = ()  # what was left out while reading
 
@@ -127,7 +140,8 @@ class Network:
             nodes = nodes.reset_index()
         parts, order = read_nodes(nodes, task)
         network = Network(**parts, links=Links.build(len(order), {}))
-        return network._made_of(read_history(nodes, edges, network.keys, task, relationship), task)
+        history = read_history(nodes, edges, network.keys, task, relationship)
+        return network._made_of(replace(history, routes={**history.routes, **same_routes(nodes, order, task)}), task)
 
     @staticmethod
     @public(Task, without=NEED_A_DATABASE)
@@ -257,6 +271,7 @@ class Network:
 
     def view(self, shown: Mask | None = None) -> View:
         """What a classifier sees when only the classes of the `shown` nodes are visible (default: all)."""
+        self._require_one_class_each()
         codes = self.codes if shown is None else np.where(shown, self.codes, UNKNOWN)
         classes = self.classes
         if not self.declared:
@@ -269,7 +284,48 @@ class Network:
             classes=classes,
             codes=frozen(recode(codes, self.classes, classes)),
             _key_hashes=self._key_hashes,
+            _timeline=self._timeline(codes != UNKNOWN),
         )
+
+    def _require_one_class_each(self) -> None:
+        if self.lists is not None and self.lists.several:
+            raise InputError(
+                f"{self.lists.several:,} nodes have several classes. Name one with --positive, to predict whether "
+                f"a node has it: one of {some(self.classes)}."
+            )
+
+    def _one_against_the_rest(self, positive: object) -> "Network":
+        """With two classes: `positive`, and a name for all others that no later label can change."""
+        code = find_class(positive, self.classes, "--positive")
+        one, rest = self.classes[code], name_for_the_rest(self.classes[code])
+        classes, supplied = merged([one, rest]), self.supplied
+        has_it = self.codes == code if self.lists is None else self.lists.having(code)
+        codes = np.where(self.known, np.where(has_it, classes.index(one), classes.index(rest)), UNKNOWN)
+        if supplied is not None:
+            as_two = [one if value == one else rest for value in supplied.classes]
+            supplied = replace(supplied, classes=classes, codes=recode(supplied.codes, as_two, classes))
+        codes = frozen(codes.astype(np.int32))
+        return replace(self, classes=classes, codes=codes, declared=True, lists=None, supplied=supplied)
+
+    def _for_class(self, positive: object) -> "Network":
+        """Where the target holds lists, the class of interest makes it one of two classes."""
+        if self.lists is not None and positive is not None:
+            return self._one_against_the_rest(positive)
+        self._require_one_class_each()
+        return self
+
+    def _timeline(self, shown: Mask) -> Timeline | None:
+        if self.time is None:
+            return None
+        lag = lag_between(self.time, shown, self.design.scope & ~shown) if self.may_go_forward else None
+        return Timeline(self.time, self.label_time, lag).showing(shown)
+
+    @cached_property
+    def _comes_later(self) -> bool:
+        """Whether the nodes to predict are later than the labelled ones, which then are no random sample of them."""
+        if self.time is None or self.design.kind != "uniform" or not self.may_go_forward:
+            return False
+        return lag_between(self.time, self.labelled if self.labelled.any() else self.known, self.working) is not None
 
     def _with_codes(self, codes: Ints) -> "Network":
         """The same network with other classes known, sharing everything else."""
@@ -289,6 +345,7 @@ class Network:
             links=links,
             attributes=history.features(self.attributes),
             history=history if task._keeps_history else None,
+            may_go_forward=not (task._dated and history.is_dated),
             notes=(*notes, *left_out),
         )
 
@@ -315,6 +372,7 @@ class Network:
             groups=self.groups and self.groups.of(kept),
             values=None if self.values is None else frozen(self.values[kept]),
             supplied=self.supplied and self.supplied.of(kept),
+            lists=self.lists and self.lists.of(kept),
         )
 
     def _positions(self, keys: Any) -> Ints:
@@ -323,17 +381,17 @@ class Network:
 
     @cached_property
     def _key_hashes(self) -> Array:
-        mixed = self.keys.dtype == object and len(self.keys) and not isinstance(self.keys[0], str)
-        keys = self.keys.astype(str).astype(object) if mixed else self.keys
-        return frozen(np.asarray(pd.util.hash_array(keys, categorize=False)))
+        return frozen(key_hashes(self.keys))
 
     def _contents(self) -> Iterable[Any]:
         design, links = self.design, self.links
         yield from (self.keys, self.classes, self.codes, self.declared, self.time)
         yield from (design.scope, design.cohorts, design.cohort_names, design.working_probability)
         yield from (links.direction, links.count_once)
-        for name, matrix in links.by_type.items():
+        for name, matrix in (links.direct if links.crowded else links).by_type.items():
             yield from (name, *parts_of(matrix))
+        for name, groups in links.groups.items() if links.crowded else ():
+            yield from (name, *parts_of(groups.members), groups.hubs)
         for name, attribute in self.attributes.items():
             yield from (name, attribute.kind, attribute.names)
             yield from parts_of(attribute.values) if attribute.kind == "tokens" else [attribute.values]

@@ -1,5 +1,6 @@
 """A task: where a network is in the database."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields
 from functools import partial
@@ -52,6 +53,7 @@ class Task:
     default_weight: float | None = _links(None, "The weight of links that have no usable one.")
     count_once: bool = _links(False, "Count parallel and reciprocal links once.")
     via: Sequence[str] = _links((), "Link nodes that share another node. Repeatable.", metavar="TYPE[:Label]")
+    same: Sequence[str] = _links((), "Link nodes that have the same value of this. Repeatable.", metavar="PROPERTY")
     path: Sequence[str] = _links(
         (), "Link nodes through others, such as '-[:SENT]->(:Tx)-[:TO]->'. Repeatable.", metavar="PATTERN"
     )
@@ -63,6 +65,9 @@ class Task:
     )
     classes: Sequence[str | int | bool] = _task((), "Declare a class. Repeat it for every class.", flag="--class")
     class_label: Sequence[str] = _task((), "A node label that marks a class, in place of a property. Repeatable.")
+    class_link: str | None = _task(
+        None, "A linked node holds the class, in place of a property.", metavar="TYPE:Label.prop"
+    )
     unknown: Sequence[str | int | bool] = _task((), "A value of the target that means no class. Repeatable.")
     cohort: str | None = _design(None, "A property naming groups that were sampled separately.")
     cohort_query: str | None = _design(None, "Cypher that returns key and cohort.")
@@ -106,6 +111,20 @@ class Task:
         return list(dict.fromkeys(Pattern.parse(text, self.node_label) for text in self.path))
 
     @property
+    def _class_link(self) -> Aggregate | None:
+        if self.class_link is None:
+            return None
+        if not re.fullmatch(r".+:.+\..+", self.class_link):
+            raise InputError(
+                f"--class-link is `{self.class_link}`. Write it as TYPE:Label.prop, such as IN_TOPIC:Topic.name."
+            )
+        return Aggregate.parse(self.class_link)
+
+    @property
+    def _has_target_property(self) -> bool:
+        return not (self.class_label or self.class_link)
+
+    @property
     def _aggregates(self) -> list[Aggregate]:
         return list(dict.fromkeys(map(Aggregate.parse, self.aggregate)))
 
@@ -125,19 +144,22 @@ class Task:
         for each in fields(self):
             require_listed(each, getattr(self, each.name))
         inputs = [self.key, *self.feature, self.cohort, self.working_probability, self.scope, self.by, self.value]
-        inputs += [self.link_time, self.label_time, *(each.property for each in self._aggregates)]
+        inputs += [self.link_time, self.label_time, *self.same, *(each.property for each in self._aggregates)]
         if self.target in inputs:
             raise InputError(
                 f"`{self.target}` is the target, so it cannot also be the key, a feature or part of the design, "
-                "nor be given to --aggregate, --by, --value, --link-time or --label-time."
+                "nor be given to --same, --aggregate, --by, --value, --link-time or --label-time."
             )
-        for name in map(str, (self.target, *inputs)):
+        # Which nodes `score --write` was asked about is no opinion of a model's.
+        scored = self.scope if self.predictions and str(self.scope).endswith("_scored") else None
+        for name in (str(name) for name in (self.target, *inputs) if name != scored):
             if name.startswith(WRITTEN_PREFIX):
                 raise InputError(
                     f"`{name}` is a property that graphval writes. It was computed from the known classes, so reading "
                     "it back would void the guarantee. Use your own properties."
                 )
         self._check_predictions()
+        self._check_class_link()
         if sum(x is not None for x in (self.cohort, self.cohort_query, self.working_probability)) > 1:
             raise InputError(
                 "--cohort, --cohort-query and --working-probability are different sampling designs. Give only one."
@@ -146,6 +168,18 @@ class Task:
         self._check_times()
         if self.max_hub < 2:
             raise InputError(f"--max-hub is {self.max_hub}, which would leave no links. Give 2 or more.")
+
+    def _check_class_link(self) -> None:
+        if (link := self._class_link) is None:
+            return
+        if self.class_label:
+            raise InputError("--class-link and --class-label are two places for the class. Give one.")
+        followed = [*self.relationship, *(via.partition(":")[0] for via in self.via)]
+        followed += [step.type for path in self._paths for step in path.steps]
+        if link.type in (*followed, *(each.type for each in self._aggregates)) or link.type in (self.link_query or ""):
+            raise InputError(
+                f":{link.type} holds the class, so following it would give hidden classes away. Leave it out."
+            )
 
     def _check_predictions(self) -> None:
         for flag, value in (("--confidence", self.confidence), ("--trained-on", self.trained_on)):
@@ -170,7 +204,7 @@ class Task:
                     "for links and --label-time for classes."
                 )
         theirs = (each.property for each in self._aggregates if each.label == self.node_label)
-        if self.label_time not in (None, self.time) and self.label_time in (*self.feature, *theirs):
+        if self.label_time not in (None, self.time) and self.label_time in (*self.feature, *self.same, *theirs):
             raise InputError(
                 f"`{self.label_time}` says when a class became known, so as a feature it would give hidden classes "
                 "away. Leave it out of --feature and --aggregate."
@@ -183,7 +217,10 @@ def idle_options(task: Task) -> list[str]:
     needs = {
         "default_weight": (task.weight or task.link_query, "without --weight"),
         "weight": (task.relationship or task.path or not task.link_query, "on --link-query, which returns `weight`"),
-        "max_hub": (task.via or task.path or task.link_query, "without --via, --path or --link-query"),
+        "max_hub": (
+            task.via or task.same or task.path or task.link_query,
+            "without --via, --same, --path or --link-query",
+        ),
         "link_time": (placed, "without --as-of or --time"),
         "label_time": (placed, "without --as-of or --time"),
         "unknown": (not task.class_label, "with --class-label"),
@@ -196,7 +233,7 @@ def idle_options(task: Task) -> list[str]:
 
 
 # The options that mean nothing for a network that is made from tables.
-NEED_A_DATABASE = ("node_label", "via", "path", "link_query", "class_label", "cohort_query")
+NEED_A_DATABASE = ("node_label", "via", "path", "link_query", "class_label", "class_link", "cohort_query")
 REPEATABLE = tuple(each.name for each in fields(Task) if each.default == ())
 
 

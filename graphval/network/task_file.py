@@ -64,6 +64,8 @@ def task_from(table: Mapping[str, Any], overrides: Mapping[str, Any], where: str
     settings |= overrides
     if settings.get("class_label"):
         settings.setdefault("target", "class")  # it only names what is written
+    if isinstance(link := settings.get("class_link"), str):
+        settings.setdefault("target", link.rpartition(":")[2].partition(".")[0].strip("`").lower())
     for name in ("node_label", "target"):
         if name not in settings:
             raise InputError(

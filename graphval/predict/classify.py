@@ -18,13 +18,14 @@ from graphval.classifiers.decision import Decided
 from graphval.classifiers.positives import PositivesOnly
 from graphval.classifiers.protocol import Classifier, Prediction
 from graphval.classifiers.registry import resolve
-from graphval.network.classes import as_text, find_class, merged, recode
+from graphval.network.classes import Classes, as_text, find_class, merged, recode
 from graphval.network.snapshot import Network
 from graphval.predict.positives import as_two_classes
 from graphval.predict.results import Classification
 from graphval.predict.settings import Classifying, Predicting
 from graphval.predict.sources import Learning, Predicted, Source
 from graphval.predict.supplied import other_tool, unpredicted
+from graphval.predict.trained import Trained
 
 _BYTES_PER_NODE_AND_CLASS = 32
 _BYTES_PER_LINK = 40
@@ -36,13 +37,20 @@ def classify_with(network: Network, settings: Classifying) -> Classification:
     With `positive`, flag the nodes predicted as that class, or the `top` most likely to be it. With `train_on`,
     fit on that network; classes known in this one then only inform inference.
     """
-    started_at, train_on = now(), settings.train_on
+    return run_classification(network, settings, settings.train_on)
+
+
+def run_classification(
+    network: Network, settings: Predicting, train_on: Network | None = None, stored: Trained | None = None
+) -> Classification:
+    """The work of `classify`. A `stored` model stands in for the fit, if it suits."""
+    started_at = now()
     network = as_two_classes(network, settings)
     if train_on is not None:
         train_on = as_two_classes(train_on, settings)
-        network = _with_classes_of(train_on, network)
-    source, flagging = prepare(network, settings, train_on)
-    with meanwhile(lambda: network.links.matrix):
+        network = with_classes(network, train_on.classes)
+    source, flagging = prepare(network, settings, train_on, stored)
+    with meanwhile(network.links.prepare):
         start_compiler()
         _ = network.fingerprint
     facts = describe(network, settings, source, flagging, source.predict(network))
@@ -54,20 +62,30 @@ def classify_with(network: Network, settings: Classifying) -> Classification:
 classify = with_options(Classifying, classify_with)
 
 
-def prepare(network: Network, settings: Predicting, train_on: Network | None = None) -> tuple[Source, Flagging | None]:
+def prepare(
+    network: Network, settings: Predicting, train_on: Network | None = None, stored: Trained | None = None
+) -> tuple[Source, Flagging | None]:
     """Check everything that predicting needs, before any work, and say where the predictions will come from."""
     require_something_to_predict(network, train_on)
+    held = 0 if network.links.crowded else network.links.count
     require_memory(
-        len(network) * len(network.classes) * _BYTES_PER_NODE_AND_CLASS + network.links.count * _BYTES_PER_LINK,
+        len(network) * len(network.classes) * _BYTES_PER_NODE_AND_CLASS + held * _BYTES_PER_LINK,
         f"Predicting {len(network.classes):,} classes for {len(network):,} nodes",
         "Use a larger machine, or merge rare classes.",
     )
-    flagging = None
-    if settings.positive is not None:
-        flagging = Flagging(find_class(settings.positive, network.classes, "--positive"), settings.top)
+    flagging = flagging_of(network, settings)
     if network.supplied is not None:
         return other_tool(network.supplied, settings), flagging
-    return Learning(classifier_for(network, settings, flagging), settings.seed, train_on), flagging
+    source = Learning(classifier_for(network, settings, flagging), settings.seed, train_on)
+    if stored is not None and stored.suits(network, settings.record()):
+        source = replace(source, stored=stored, reused=stored.model_for(network))
+    return source, flagging
+
+
+def flagging_of(network: Network, settings: Predicting) -> Flagging | None:
+    if settings.positive is None:
+        return None
+    return Flagging(find_class(settings.positive, network.classes, "--positive"), settings.top)
 
 
 def classifier_for(network: Network, settings: Predicting, flagging: Flagging | None) -> Classifier:
@@ -96,7 +114,10 @@ def describe(
     labelled = np.bincount(network.codes[network.known], minlength=count)
     predicted = np.bincount(prediction.codes[working & (prediction.codes >= 0)], minlength=count)
     flags = flags_of(network, prediction, flagging, seed) if flags is None else flags
-    warnings = as_notices(network.notes, "reading")
+    forward = bool(getattr(fitted and fitted.kept, "forward", False))
+    # Learning forward looks back at a group's latest members, however large the group is.
+    notes = [note for note in network.notes if not (forward and note.startswith(("--via", "--same")) and "hub" in note)]
+    warnings = as_notices(notes, "reading")
     if network.supplied is not None:
         warnings += unpredicted(network, network.supplied)
     elif never := [as_text(value) for value, n in zip(network.classes, predicted, strict=True) if not n]:
@@ -120,6 +141,8 @@ def describe(
     return {
         "classifier": source.name,
         "model": getattr(fitted and fitted.kept, "description", None),
+        "fitted_at": fitted.reused.fitted_at if fitted and fitted.reused else None,
+        "learned_forward": forward,
         "seed": seed,
         "fingerprint": network.fingerprint,
         "nodes": len(network),
@@ -151,7 +174,7 @@ def flags_of(network: Network, prediction: Prediction, flagging: Flagging | None
 
 def require_something_to_predict(network: Network, train_on: Network | None = None) -> None:
     if network.supplied is None:
-        _require_examples(network if train_on is None else train_on)
+        require_examples(network if train_on is None else train_on)
     if not network.working.any():
         raise InputError(
             f"There is nothing to predict: none of the {network.design.scope.sum():,} nodes in scope lacks a class. "
@@ -160,7 +183,7 @@ def require_something_to_predict(network: Network, train_on: Network | None = No
         )
 
 
-def _require_examples(network: Network) -> None:
+def require_examples(network: Network) -> None:
     if not network.known.any():
         raise InputError(
             f"None of the {len(network):,} nodes has a class, so there is nothing to learn from. Label a random "
@@ -174,8 +197,9 @@ def _require_examples(network: Network) -> None:
         )
 
 
-def _with_classes_of(train_on: Network, network: Network) -> Network:
-    if len({type(value) for value in (*train_on.classes, *network.classes)}) > 1:
+def with_classes(network: Network, theirs: Classes) -> Network:
+    """`network`, which also knows the classes of another."""
+    if len({type(value) for value in (*theirs, *network.classes)}) > 1:
         raise InputError("The two networks' classes are of different types. Store them alike.")
-    classes = merged(train_on.classes, network.classes)
+    classes = merged(theirs, network.classes)
     return replace(network, classes=classes, codes=recode(network.codes, network.classes, classes), declared=True)

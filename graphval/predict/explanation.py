@@ -1,4 +1,4 @@
-"""One node's prediction, explained. Method: docs/explaining.md#why-this-prediction."""
+"""One node's prediction, explained. Method: docs/appendix/explaining.md#why-this-prediction."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -120,8 +120,6 @@ def _shortlist(singles: list[Candidate], fitted: Fitted, network: Network, node:
 
 def _held(result: Classification, fitted: Fitted, node: int) -> str | None:
     network, own = result.network, fitted.prediction(result.network.classes)
-    if getattr(result, "method", None) != "audit":
-        return None
     instead = []
     if own.codes[node] != result._prediction.codes[node]:
         instead.append(f"predict {as_text(network.classes[own.codes[node]])}")
@@ -140,10 +138,10 @@ def _held(result: Classification, fitted: Fitted, node: int) -> str | None:
 def _notes(network: Network, fitted: Fitted, node: int, probe: Probe) -> list[str]:
     view, prediction, notes = fitted.view, fitted.prediction(network.classes), []
     if view.labelled[node]:
-        return ["The model was given the audit's answer for this node, so nothing else counted."]
+        return ["The model was given a reviewer's answer for this node, so nothing else counted."]
     if not prediction.reached[node]:
         notes.append("No evidence reached this node, so its class is a guess.")
-    if (network.known & ~view.labelled)[network.links.symmetric[[node]].indices].any():
+    if (network.known & ~view.labelled)[network.links.around(np.array([node])).indices].any():
         notes.append("The model did not see the classes of held-out nodes, which were kept back to test it.")
     if not probe.whole:
         notes.append(

@@ -22,6 +22,7 @@ _LARGE, _DEVIATIONS = 0.1, 4.5
 _ENOUGH_NODES = 50_000
 _COMMONEST = 10
 _FEWEST_NEW = 20
+_MOST_NAMED = 4
 
 
 class Observed:
@@ -38,9 +39,7 @@ class Observed:
                 self._shares[f"`{name}`"] = _shares_of(present.astype(int), attribute.names)
             elif len(present):
                 self._numbers[f"`{name}`"] = np.sort(present)
-        self._numbers["the number of links"] = np.sort(np.diff(network.links.matrix.indptr)[working[some]]).astype(
-            float
-        )
+        self._numbers["the number of links"] = np.sort(network.links.degrees[working[some]]).astype(float)
         self._predicted = _shares_of(predicted[working] + 1, ["nothing", *map(as_text, network.classes)])
 
     def profile(self) -> dict[str, Any]:
@@ -93,9 +92,12 @@ def what_moved(tonight: Observed, recent: Sequence[Profile]) -> list[Notice]:
     found: dict[str, str] = {}
     for earlier in (*recent[:1], *recent[1:][-1:]):
         found = dict(sorted(tonight.moves_since(earlier))) | found
+    named = list(found.values())[:_MOST_NAMED]
+    if rest := list(found)[_MOST_NAMED:]:
+        named.append(f"and {len(rest):,} more moved, such as {rest[-1]}")
     text = (
-        f"The unlabelled nodes differ from those of recent runs: {'; '.join(list(found.values())[:8])}. If that is no "
-        "real change, check what fills the database."
+        f"The unlabelled nodes differ from those of recent runs: {'; '.join(named)}. If that is no real change, check "
+        "what fills the database."
     )
     return [Notice("world_moved", text)] if found else []
 

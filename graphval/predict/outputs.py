@@ -67,10 +67,11 @@ def _scored(run: Run) -> bool:
 
 def _evidence(run: Run) -> Array:
     """Each flagged node's labelled neighbours with the heaviest links, those of the positive class first."""
-    network, matrix = run.network, run.network.links.matrix
+    network, flagged = run.network, np.flatnonzero(np.asarray(run.flags))
+    matrix = network.links.rows(flagged)
     texts = np.full(len(network), "", dtype=object)
-    for node in np.flatnonzero(np.asarray(run.flags)):
-        row = slice(matrix.indptr[node], matrix.indptr[node + 1])
+    for at, node in enumerate(flagged):
+        row = slice(matrix.indptr[at], matrix.indptr[at + 1])
         neighbours, weights = matrix.indices[row], matrix.data[row]
         codes = network.codes[neighbours]
         order = np.lexsort((-weights, codes != run.positive))

@@ -19,6 +19,7 @@ from graphval.network.classes import Class
 from graphval.network.snapshot import Network
 from graphval.predict.explaining.fitted import Fitted
 from graphval.predict.outputs import SHOWN, Output, Run
+from graphval.predict.trained import Trained, examples_of, kinds_of, labels_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -31,6 +32,8 @@ class Classification:
     started_at: str
     classifier: str
     model: str | None  # what was fitted or chosen
+    fitted_at: str | None = None  # None where graphval fitted nothing
+    learned_forward: bool = False  # whether each example saw only what came before it
     seed: int
     fingerprint: str
     nodes: int
@@ -53,6 +56,32 @@ class Classification:
     _sets: Mask | None = None
     _answers: Ints | None = None
     _calibrated: Floats | None = None
+
+    def __post_init__(self) -> None:
+        if self.fitted_at is None and self._fitted is not None:
+            object.__setattr__(self, "fitted_at", self.started_at)
+
+    @cached_property
+    def _trained(self) -> Trained | None:
+        """The model behind these predictions, as a value."""
+        if (fitted := self._fitted) is None or fitted.reused is not None:
+            return None if fitted is None else fitted.reused
+        examples = fitted.view if fitted.examples is None else fitted.examples
+        return Trained(
+            model=fitted.model,
+            fixed=(fitted.kept and self._prediction.fixed)
+            or fitted.prediction(self.network.classes).fixed
+            or fitted.model,
+            classifier=self.classifier,
+            classes=self.network.classes,
+            kinds=kinds_of(self.network),
+            settings=self.settings,
+            fitted_at=self.started_at,
+            fingerprint=self.fingerprint,
+            labels=labels_of(self.network),
+            examples=examples_of(examples),
+            held_out=max(int(self.network.known.sum() - examples.labelled.sum()), 0),
+        )
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.run_id}: {headline(self.to_dict())}>"
@@ -139,6 +168,7 @@ class Validation(Classification):
     total_value: float | None = None  # of all the nodes predicted, with --value
     reliability: list[dict[str, Any]] | None = None  # low, high, answers, stated, observed
     audit: Audit | None = None  # to pass to the next run
+    _verdicts: list[Any] = field(default_factory=list)  # pairs of a key and a class, for a replay
     _followed: Audit | None = None  # that audit, as it was before this run
 
     @property

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from functools import partial
@@ -166,6 +166,14 @@ class Settings(Limits, Predicting):
         _BOUND,
     )
     spread_over: int = option(1, "Share --delta among this many runs.", _BOUND, metavar="N", check=at_least(1))
+    not_a_leak: Sequence[str] | None = option(
+        None,
+        "This link or feature seems to give the class away, but is known alike for every node. Repeatable.",
+        _BOUND,
+        metavar="NAME",
+        typed=list[str] | None,
+        another_try=False,
+    )
     declared_after: str | None = option(
         None,
         "The labels are a random sample, although this audit disproved an earlier guarantee.",

@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from graphval.classifiers.protocol import Classifier, Prediction, fit_on_all, name_of
+from graphval.base.progress import stage
+from graphval.classifiers.protocol import Classifier, Model, Prediction, fit_on_all, name_of, predict
 from graphval.network.snapshot import Network
 from graphval.predict.explaining.fitted import Fitted
+from graphval.predict.trained import Trained
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,8 @@ class Learning(Source):
     classifier: Classifier
     seed: int
     train_on: Network | None = None
+    stored: Trained | None = None  # an earlier run's model, to use in place of a fit
+    reused: Model | None = None  # the form of it that suits the run's network
 
     @property
     def name(self) -> str:
@@ -46,6 +50,10 @@ class Learning(Source):
 
     def predict(self, network: Network) -> Predicted:
         view = network.view()
+        if self.reused is not None:
+            with stage("Inferring"):
+                prediction = predict(self.reused, view, network.classes, self.seed)
+            return Predicted(prediction, Fitted(self.classifier, view, self.seed, self.reused, reused=self.stored))
         examples = view if self.train_on is None else self.train_on.view()
         model, prediction = fit_on_all(self.classifier, examples, view, network.classes, self.seed)
-        return Predicted(prediction, Fitted(self.classifier, view, self.seed, model))
+        return Predicted(prediction, Fitted(self.classifier, view, self.seed, model, examples))

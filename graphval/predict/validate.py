@@ -6,6 +6,7 @@ from typing import Any
 from graphval.base.ids import moment, now
 from graphval.base.options import with_options
 from graphval.base.overlap import meanwhile
+from graphval.bounds.assumption.check import NOT_RUN
 from graphval.bounds.sizing import labels_needed
 from graphval.bounds.statements import figures
 from graphval.network.snapshot import Network
@@ -39,10 +40,11 @@ def run_validation(network: Network, settings: Settings, context: Context) -> Va
     """The work of `validate`. It reads no database, clock or file."""
     network = as_two_classes(network, settings)
     settings = with_audited_share(network, settings, context.audit)
-    problem = Problem(network, settings, context, *prepare(network, settings))
+    problem = Problem(network, settings, context, *prepare(network, settings, stored=context.stored))
     method, reason = choose_method(problem)
-    with meanwhile(lambda: network.links.matrix):
-        _ = problem.check, network.fingerprint
+    with meanwhile(network.links.prepare):
+        check = problem.check if method.tests_the_labels(problem) else NOT_RUN
+        _ = network.fingerprint
     bounded, delta = method.bound(problem), float(method.delta(problem))
     shared = describe(network, settings, problem.source, problem.flagging, bounded.predicted, bounded.flags)
     shared["warnings"] += bounded.warnings
@@ -74,11 +76,12 @@ def run_validation(network: Network, settings: Settings, context: Context) -> Va
         else None,
         design=network.design.kind,
         cohorts=_cohorts(network, bounded),
-        check=asdict(bounded.check or problem.check),
+        check=asdict(bounded.check or check),
         detail=bounded.detail,
         **verdicts,
         audit=bounded.audit or context.audit,
         _followed=context.audit,
+        _verdicts=list(context.verdicts.items()),
     )
 
 

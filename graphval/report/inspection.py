@@ -22,6 +22,8 @@ def show_survey(facts: Facts) -> None:
     ]
     show_table(rows, most=100)
     show_table([row | {"properties": ", ".join(row["properties"])} for row in facts["joins"]], most=100)
+    show_warnings(facts.get("warnings", []))
+    say(facts.get("advice") and f"\n{facts['advice']}")
     if not facts["next"]:
         say("\nNo property's name says that it is the class, and only you know what is to be predicted.")
     say(f"\nNext: {facts['next'] or 'graphval inspect --node-label LABEL --target PROPERTY --key KEY'}", "bold")
@@ -57,16 +59,18 @@ def show_inspection(facts: Facts) -> None:
 
 
 def _show_proposal(facts: Facts) -> None:
-    if facts["other_links"] or facts["other_aggregates"]:
+    others = [*facts["other_features"], *facts["other_links"], *facts["other_aggregates"]]
+    if others:
         say("\nThe task could also use these.", "bold")
     figures = ("pairs", "nodes_linked", "homophily", "beyond_chance", "proposed")
     show_table(
         [{"links": f"{row['option']} {row['value']}"} | {n: row[n] for n in figures} for row in facts["other_links"]]
     )
     show_table(facts["other_aggregates"])
+    show_table(facts["other_features"], most=40)
     if "saved" in facts:
         say(f"\nSaved the task, with what is proposed, in {facts['saved']}.")
-    elif any(row["proposed"] for row in (*facts["other_links"], *facts["other_aggregates"])):
+    elif any(row["proposed"] for row in others):
         say("\nAdd --out task.toml to save the task with what is proposed, and then give --config task.toml.")
 
 

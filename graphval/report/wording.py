@@ -171,6 +171,8 @@ def audit_status(facts: Facts) -> str | None:
 
 
 def check_summary(facts: Facts) -> str:
+    if facts["check"]["statistic"] == "not run":
+        return "The labels were not tested for bias, since no figure here rests on their being a random sample."
     matters = " The audit's bound does not depend on that." if audit_of(facts) else ""
     if facts["check"]["objects"]:
         return f"The labels do not look like a random sample.{matters or ' So there is no guarantee.'}"

@@ -76,9 +76,11 @@ def _arrays(document: dict[str, Any], pieces: dict[str, Piece] | None = None) ->
     return {"document": np.frombuffer(text.encode(), dtype=np.uint8), **arrays}
 
 
-def read(source: Path | bytes, fetch: Callable[[Sequence[str]], bytes] | None = None) -> dict[str, Any]:
+def read(
+    source: Path | bytes, fetch: Callable[[Sequence[str]], bytes] | None = None, name: str = "The stored state"
+) -> dict[str, Any]:
     """`fetch` joins the pieces that have some digests, for a document that `to_pieces` made."""
-    path = source if isinstance(source, Path) else "The stored state"
+    path = source if isinstance(source, Path) else name
     try:
         with np.load(source if isinstance(source, Path) else io.BytesIO(source), allow_pickle=False) as arrays:
 

@@ -6,6 +6,7 @@ from typing import Any
 from graphval.network.aggregates import Rows, Side
 from graphval.network.attributes import Attribute
 from graphval.network.design import Design
+from graphval.network.groups import Groups
 from graphval.network.history import History
 from graphval.network.links import Links
 from graphval.network.routes import Hop, Route, Rules
@@ -26,7 +27,9 @@ def from_network(network: Network) -> Document:
         "notes": network.notes,
         "task": network.task and asdict(network.task),
         "links": _of(network.links, _LINKS),
-        "types": list(network.links.by_type.items()),
+        "types": list(network.links.pairs.items()),
+        "shared": [[name, each.members, each.hubs] for name, each in network.links.groups.items()],
+        "may_go_forward": network.may_go_forward,
         "design": _of(network.design, _DESIGN),
         "cohort_names": network.design.cohort_names,
         "attributes": [[name, a.kind, a.values, a.names] for name, a in network.attributes.items()],
@@ -41,12 +44,14 @@ def from_network(network: Network) -> Document:
 
 def to_network(saved: Document) -> Network:
     groups, supplied = saved.get("groups"), saved.get("supplied")  # older formats lack whatever is read with `get`
+    shared = {name: Groups(members, hubs) for name, members, hubs in saved.get("shared", ())}
     return Network(
         **{name: saved[name] for name in _NETWORK},
         classes=tuple(saved["classes"]),
         notes=tuple(saved["notes"]),
         task=saved["task"] and Task(**saved["task"]),
-        links=Links(**saved["links"], by_type=dict(saved["types"])),
+        links=Links(**saved["links"], pairs=dict(saved["types"]), groups=shared),
+        may_go_forward=saved.get("may_go_forward", False),
         design=Design(**saved["design"], cohort_names=tuple(saved["cohort_names"])),
         attributes={name: Attribute(kind, values, tuple(names)) for name, kind, values, names in saved["attributes"]},
         groups=groups and Attribute("category", groups[0], tuple(groups[1])),

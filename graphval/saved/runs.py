@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from graphval.base.errors import InputError
 from graphval.base.ids import is_id
 from graphval.base.paths import home
 from graphval.base.progress import stage
+from graphval.network.classes import recode
 from graphval.network.task import Task
 from graphval.saved import archive, documents
 
@@ -33,16 +36,24 @@ def contents(result: "Classification") -> dict[str, Any]:
         "accepted": result._accepted,
         "probabilities": prediction.probabilities if "sets" in result.settings else None,
         "audit": getattr(result, "_followed", None),
+        "verdicts": getattr(result, "_verdicts", []),
     }
 
 
-def save(result: "Classification", task: Task) -> None:
+def save(result: "Classification", task: Task, model: bytes | None = None) -> None:
     from graphval.saved import audits
 
     kept_runs()
     document = contents(result)
     document["result"], document["network"] = json.dumps(document["result"]), documents.from_network(result.network)
     document["audit"] = document["audit"] and audits.to_document(document["audit"])
+    if model is not None and (fitted := result._fitted) is not None:
+        reused = fitted.reused
+        document["model"], document["shown"] = np.frombuffer(model, dtype=np.uint8), fitted.view.labelled
+        document["shown_codes"] = recode(
+            fitted.view.codes[fitted.view.labelled], fitted.view.classes, result.network.classes
+        )
+        document["reused"] = reused and ("fixed" if fitted.kept is reused.fixed else "model")
     with stage("Saving the run"):
         archive.write(_folder(task) / f"{result.run_id}.npz", document)
 
@@ -75,6 +86,10 @@ def path_of(run: str | Path) -> Path:
     )
 
 
+def is_saved(run_id: str) -> bool:
+    return any((home() / "runs").glob(f"*/{run_id}.npz"))
+
+
 def pin(run_id: str) -> None:
     """Keep this run's file for as long as its audit exists."""
     for path in (home() / "runs").glob(f"*/{run_id}.npz"):
@@ -104,6 +119,11 @@ def kept_runs() -> int:
     if not setting.isdecimal() or int(setting) < 1:
         raise InputError(f"GRAPHVAL_KEEP_RUNS is `{setting}`. Give a whole number of at least 1.")
     return int(setting)
+
+
+def last_predictions(node_label: str, target: str) -> Path:
+    """The folder that mirrors the task's last predictions."""
+    return home() / "last" / hashlib.sha256(json.dumps([node_label, target]).encode()).hexdigest()[:16]
 
 
 def _folder(task: Task) -> Path:

@@ -5,12 +5,16 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 from filelock import FileLock
 
 from graphval.base.errors import DatabaseError
 from graphval.base.progress import log, stage
+
+if TYPE_CHECKING:
+    import requests
 
 _ATTEMPTS = 3
 
@@ -28,7 +32,7 @@ class Jar:
         return "-".join(filter(None, (self.name, self.version, self.classifier))) + ".jar"
 
     def path_in(self, folder: Path) -> Path:
-        """Where jgo puts this jar: Maven's repository layout."""
+        """Where this jar is in Maven's repository layout."""
         return folder.joinpath(*self.group.split("."), self.name, self.version, self.file_name)
 
     def is_intact_in(self, folder: Path) -> bool:
@@ -65,32 +69,35 @@ def fetch(jars: list[Jar], folder: Path | None = None) -> list[Path]:
 
 
 def _download_all(jars: list[Jar], folder: Path) -> None:
+    """One session keeps its connections open. Each new one would read all the trusted certificates again."""
+    import requests
+    from jgo.maven import MavenContext
+
     if jars:
         log.info("Fetching Neo4j Community (GPL-3.0), once: %d of its jars into %s", len(jars), folder)
-    with stage("Fetching Neo4j", len(jars)) as advance, ThreadPoolExecutor(6) as pool:
-        for _ in pool.map(lambda jar: _download(jar, folder), jars):
+    mirror = os.environ.get("GRAPHVAL_MAVEN_MIRROR", "").rstrip("/")
+    repository = mirror or next(iter(MavenContext(repo_cache=folder, local_repos=[]).remote_repos.values()))
+    with stage("Fetching Neo4j", len(jars)) as advance, requests.Session() as session, ThreadPoolExecutor(6) as pool:
+        for _ in pool.map(lambda jar: _download(jar, folder, session, repository), jars):
             advance(1)
 
 
-def _download(jar: Jar, folder: Path) -> None:
-    from jgo.maven import MavenContext
-
-    mirror = os.environ.get("GRAPHVAL_MAVEN_MIRROR", "").rstrip("/")
-    maven = MavenContext(
-        repo_cache=folder, local_repos=[], remote_repos={"mirror": mirror} if mirror else None, timeout=30
-    )
-    artifact = maven.project(jar.group, jar.name).at_version(jar.version).artifact(classifier=jar.classifier)
-    jar.path_in(folder).unlink(missing_ok=True)  # jgo takes any file that is there for good
+def _download(jar: Jar, folder: Path, session: "requests.Session", repository: str) -> None:
+    path = jar.path_in(folder)
+    path.parent.mkdir(parents=True, exist_ok=True)
     for _ in range(_ATTEMPTS):
-        cause = "its SHA-256 sum is not the pinned one"
         try:
-            artifact.resolve()
-        except (OSError, RuntimeError) as error:
-            # A mirror's address may hold a login.
-            cause = str(error).replace(mirror, "GRAPHVAL_MAVEN_MIRROR") if mirror else str(error)
-        if jar.is_intact_in(folder):
+            response = session.get(f"{repository}/{path.relative_to(folder).as_posix()}", timeout=30)
+        except OSError as error:  # a mirror's address may hold a login
+            cause = str(error).replace(repository, "the repository")
+            continue
+        if hashlib.sha256(response.content).hexdigest() == jar.sha256:
+            path.write_bytes(response.content)
             return
-        jar.path_in(folder).unlink(missing_ok=True)
+        cause = (
+            "its SHA-256 sum is not the pinned one" if response.ok else f"the answer was `{response.reason.lower()}`"
+        )
+    path.unlink(missing_ok=True)
     raise DatabaseError(
         f"Cannot fetch {jar.file_name} for the local Neo4j: {cause}. Check the network and run the command again, "
         "which resumes the download; or set GRAPHVAL_MAVEN_MIRROR to a Maven repository that you can reach."

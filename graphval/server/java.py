@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from graphval.server import system
 from graphval.server.jars import fetch, read_jar_list
 
 _HERE = Path(__file__).parent
+_ADMIN = "org.neo4j.cli.AdminTool"
 _JAVA_OPTIONS = (
     "-XX:+UseG1GC",
     "--enable-native-access=ALL-UNNAMED",
@@ -60,18 +61,16 @@ class Installation:
         lines = "".join(f"{name}={value}\n" for name, value in settings.items())
         (self._folder / "conf" / "neo4j.conf").write_text((_HERE / "neo4j.conf").read_text() + lines)
 
+    def import_files(self, arguments: Sequence[str]) -> None:
+        """Build the database from CSV files with Neo4j's offline importer. No server may be running in this folder."""
+        tool = self._admin(f"-Xmx{self._heap}", _ADMIN, "database", "import", "full", *arguments)
+        if tool.returncode:
+            raise DatabaseError(f"Neo4j's importer failed: {cause_in(tool.stdout + tool.stderr)}.")
+
     def set_initial_password(self, file: Path) -> None:
         """The tool reads the password from `file`, which keeps it out of the process list."""
         arguments = ["dbms", "set-initial-password", f"@{file.relative_to(self._folder)}"]
-        tool = subprocess.run(
-            [*self._java, "-XX:TieredStopAtLevel=1", "org.neo4j.cli.AdminTool", *arguments],
-            cwd=self._folder,
-            env=self._environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
+        tool = self._admin("-XX:TieredStopAtLevel=1", _ADMIN, *arguments)
         if tool.returncode:
             said = cause_in(tool.stdout + tool.stderr).replace(file.read_text().strip(), "***")
             raise DatabaseError(f"Cannot set the local Neo4j's password: {said}")
@@ -91,6 +90,17 @@ class Installation:
             )
         threading.Thread(target=child.wait, daemon=True).start()  # leaves no zombie in a long-lived program
         return child.pid
+
+    def _admin(self, *arguments: str) -> "subprocess.CompletedProcess[str]":
+        return subprocess.run(
+            [*self._java, *arguments],
+            cwd=self._folder,
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
 
 
 def server_arguments(folder: Path) -> list[str]:

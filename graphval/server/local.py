@@ -1,9 +1,12 @@
 """The life of the local Neo4j: one detached process for each graphval home."""
 
+import os
 import secrets
+import shutil
 import socket
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +56,7 @@ class LocalServer:
         self._release = release or Release()
         self._password_file = self.folder / "password"
         self._record = self.folder / "server.json"
+        self._imported = self.folder / "imported"
         self._output = self.folder / "console.log"
 
     def start(self) -> Credentials:
@@ -70,15 +74,51 @@ class LocalServer:
         if not self.folder.is_dir():
             return False
         with self._exclusively():
-            if (process := self._process()) is None:
-                return False
-            with stage("Stopping Neo4j"), suppress(psutil.NoSuchProcess):
-                ask_to_stop(process)
-                if not self._ends_within(_STOP_SECONDS):
-                    log.warning("Neo4j did not stop in %d s and was killed. Its next start recovers.", _STOP_SECONDS)
-                    process.kill()
-                    self._ends_within(_STOP_SECONDS)
-            return True
+            return self._stop()
+
+    def replace_empty_database(
+        self, write_files: Callable[[Path], Sequence[str]], is_empty: Callable[[], bool]
+    ) -> bool:
+        """Build a database offline, and start again with it if the running server's still `is_empty`.
+
+        `write_files` fills a folder, and returns the importer's arguments. Until the server has stopped, an
+        interruption changes nothing. After that, the next start finishes the swap.
+        """
+        for leftover in self.folder.glob("building-*"):
+            if not psutil.pid_exists(int(leftover.name.split("-")[1])):
+                shutil.rmtree(leftover, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=f"building-{os.getpid()}-", dir=self.folder) as name:
+            installation = Installation(building := Path(name), self._release)
+            installation.configure(7687, 7474)  # the importer listens on neither
+            with stage("Building the database offline"):
+                installation.import_files(write_files(building))
+            with self._exclusively():
+                if not is_empty():
+                    return False
+                self._stop()
+                (building / "data").rename(self._imported)
+        self.start()
+        return True
+
+    def _finish_swap(self) -> None:
+        """The empty database is kept, in case a write reached it in the last moment."""
+        for part in ("databases", "transactions"):
+            if (new := self._imported / part / "neo4j").exists():
+                if (old := self.folder / "data" / part / "neo4j").exists():
+                    old.rename(self.folder / f"replaced-{part}-{secrets.token_hex(4)}")
+                new.rename(old)
+        shutil.rmtree(self._imported, ignore_errors=True)
+
+    def _stop(self) -> bool:
+        if (process := self._process()) is None:
+            return False
+        with stage("Stopping Neo4j"), suppress(psutil.NoSuchProcess):
+            ask_to_stop(process)
+            if not self._ends_within(_STOP_SECONDS):
+                log.warning("Neo4j did not stop in %d s and was killed. Its next start recovers.", _STOP_SECONDS)
+                process.kill()
+                self._ends_within(_STOP_SECONDS)
+        return True
 
     def status(self) -> Status:
         last = self._last_start()
@@ -98,6 +138,7 @@ class LocalServer:
             with stage("Starting Neo4j"):
                 if self._becomes_ready():
                     return
+        self._finish_swap()
         installation = Installation(self.folder, self._release)
         with stage("Starting Neo4j"):
             for _ in range(_PORT_ATTEMPTS):  # a port can be taken between our choice and the server's bind

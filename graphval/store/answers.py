@@ -26,9 +26,9 @@ def append_under_lock(writer: Writer, audit_id: str, older: Sequence[Answer], an
     _add(writer, audit_id, [*older, *answers], older=len(older), revisions=0)
 
 
-def read_answers(reader: Reader, audit_id: str) -> list[tuple[int, Answer]]:
-    """The audit's answer records in their order, each with its number."""
-    found = (row["answer"] for row in reader.read(query("audits/answers"), id=audit_id))
+def read_answers(reader: Reader, audit_id: str, first: int | None = None) -> list[tuple[int, Answer]]:
+    """The audit's answer records in their order, each with its number; or those from the number `first` on."""
+    found = (row["answer"] for row in reader.read(query("audits/answers"), id=audit_id, first=first))
     absent = dict.fromkeys(Answer._fields) | Answer._field_defaults  # Neo4j stores no null
     return [(each["number"], Answer._make(each.get(name, absent[name]) for name in Answer._fields)) for each in found]
 

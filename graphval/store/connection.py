@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -34,9 +35,11 @@ _SCHEMA_CHANGE = re.compile(r"(CYPHER 5\n)?(//.*\n)*(CREATE|DROP) (CONSTRAINT|IN
 class Connection:
     """One database, reached through the official driver. Safe to share between threads."""
 
-    def __init__(self, credentials: Credentials) -> None:
-        self.credentials = credentials
+    def __init__(self, credentials: Credentials, patience: float | None = None) -> None:
+        """`patience` is the seconds for which a passing fault is retried."""
+        self.credentials, self._patience = credentials, patience
         self._write_seconds = _write_seconds()
+        self.forget_transactions()
         auth = (credentials.username, credentials.password) if credentials.password else None
         try:
             _check_address(credentials.uri)
@@ -56,9 +59,19 @@ class Connection:
     def close(self) -> None:
         self.driver.close()
 
+    def forget_transactions(self) -> None:
+        """Each transaction waits until the server has all the earlier ones. A database that was replaced never will."""
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+
     def read(self, text: str, /, **parameters: object) -> list[Row]:
         """Run one query in read access mode, in which the server refuses writes."""
-        return self.transact(lambda tx: rows(tx, text, parameters), neo4j.READ_ACCESS)
+        # With no explicit transaction, it takes one trip to the server and not three.
+        patience = self._patience or _RETRY_SECONDS
+        return self._retrying(lambda session: rows(session, text, parameters), neo4j.READ_ACCESS, patience)
+
+    @property
+    def leader(self) -> "Leader":
+        return Leader(self)
 
     def write(self, text: str, /, **parameters: object) -> list[Row]:
         """Run one query in a transaction of its own."""
@@ -81,7 +94,7 @@ class Connection:
             with _warning_if_slow(limit), session.begin_transaction(timeout=limit) as tx:
                 return work(tx)
 
-        return self._retrying(attempt, mode, _RETRY_SECONDS if retry else 0)
+        return self._retrying(attempt, mode, (self._patience or _RETRY_SECONDS) if retry else 0)
 
     def _retrying(self, attempt: Callable[[neo4j.Session], T], mode: str, seconds: float) -> T:
         """The driver's own retries would repeat a batch that is too large, unchanged."""
@@ -92,7 +105,7 @@ class Connection:
                     with self.driver.session(
                         database=self.credentials.database,
                         default_access_mode=mode,
-                        bookmark_manager=self.driver.execute_query_bookmark_manager,
+                        bookmark_manager=self._bookmarks,
                         notifications_min_severity="OFF",
                     ) as session:
                         return attempt(session)
@@ -115,7 +128,19 @@ class Connection:
             )
 
 
-def rows(tx: neo4j.Transaction, text: str, parameters: Mapping[str, object]) -> list[Row]:
+@dataclass(frozen=True)
+class Leader:
+    """Reads of graphval's own records. In a cluster, another member may not have the last run or answer yet."""
+
+    connection: Connection
+
+    def read(self, text: str, /, **parameters: object) -> list[Row]:
+        if not self.connection.credentials.uri.startswith("neo4j"):  # only such an address is routed
+            return self.connection.read(text, **parameters)
+        return self.connection.transact(lambda tx: rows(tx, text, parameters))
+
+
+def rows(tx: neo4j.Transaction | neo4j.Session, text: str, parameters: Mapping[str, object]) -> list[Row]:
     """The result of one query. `Result.data` would copy every list, item by item."""
     result = tx.run(text, dict(parameters))
     return [dict(zip(result.keys(), tuple.__iter__(record), strict=True)) for record in result]

@@ -14,6 +14,10 @@ class BatchTooLargeError(DatabaseError):
     """The server ran out of memory for one transaction."""
 
 
+class NotAnsweringError(DatabaseError):
+    """The server is down, or still starting."""
+
+
 class RefusedError(DatabaseError):
     """The server answered a query with an error."""
 
@@ -60,7 +64,7 @@ def explained(credentials: Credentials) -> Iterator[None]:
             raise DatabaseError(
                 f"Neo4j at {uri} does not take encrypted connections. Turn TLS on there, or use bolt:// or neo4j://."
             ) from error
-        raise DatabaseError(
+        raise NotAnsweringError(
             f"Neo4j at {uri} does not answer. Check that it is running, and that the address (--uri or NEO4J_URI) is "
             f"right, with +s if it needs TLS. The driver said: {' '.join(str(error).splitlines())}"
         ) from error

@@ -48,18 +48,22 @@ def check_names(connection: Connection, task: Task, *, needs_target: bool = True
         if through:
             _require_label(through, names, f"Set it with {option}.")
     wanted: list[tuple[str, str | None]] = [("--key", task.key), *(("--feature", name) for name in task.feature)]
-    wanted += [("--target", task.target)] if needs_target and not (task.class_label or task.predictions) else []
+    wanted += [("--target", task.target)] if needs_target and task._has_target_property and not task.predictions else []
     wanted += [("--cohort", task.cohort), ("--scope", task.scope), ("--time", task.time)]
     wanted += [("--working-probability", task.working_probability), ("--label-time", task.label_time)]
     wanted += [("--by", task.by), ("--value", task.value), *(("--show", name) for name in task.show)]
     wanted += [("--predictions", task.predictions), ("--confidence", task.confidence)]
-    wanted += [("--trained-on", task._seen_property)]
+    wanted += [("--trained-on", task._seen_property), *(("--same", name) for name in task.same)]
     require_properties(connection, task.node_label, [(option, name) for option, name in wanted if name is not None])
     for option, name in (("--weight", task.weight), ("--link-time", None if task.link_query else task.link_time)):
         if name is not None and name not in names.properties:
             (row,) = connection.read(query("names/link_properties", label=task.node_label))
             near = suggest(name, row["names"] or names.properties)
             raise InputError(f"No relationship has a property `{name}`.{near} Set it with {option}.")
+    if link := task._class_link:
+        _require_type(link.type, names, "--class-link")
+        _require_label(str(link.label), names, "Set it with --class-link.")
+        require_properties(connection, str(link.label), [("--class-link", link.property)])
     for each in task._aggregates:
         _require_values(connection, task.node_label, each)
     return names
@@ -71,8 +75,20 @@ def require_properties(connection: Connection, label: str, wanted: Iterable[tupl
     for row in connection.read(query("names/missing_property", label=label), properties=list(options)):
         name, option = row["name"], options[row["name"]]
         hint = " It needs some labelled nodes to learn from." if option == "--target" else ""
+        if option == "--target":
+            _refuse_if_elsewhere(connection, label, name)
         near = suggest(name, users_properties(connection, label))
         raise InputError(f"No :{label} node has a property `{name}`.{near} Set it with {option}.{hint}")
+
+
+def _refuse_if_elsewhere(connection: Connection, label: str, target: str) -> None:
+    (row,) = connection.read(query("names/link_properties", label=label))
+    if target in row["names"]:
+        raise InputError(
+            f"`{target}` is on the links of the :{label} nodes, and graphval predicts the classes of nodes. To predict "
+            f"it for each link, load the links' file as nodes: `graphval load FILE --node-label Payment --link "
+            f"COLUMN={label}`, with a --link for each end. To predict it for each :{label}, store it on those nodes."
+        )
 
 
 def _require_values(connection: Connection, label: str, wanted: Aggregate) -> None:

@@ -19,6 +19,11 @@ class MissingPieceError(InputError):
     """A piece was deleted or damaged, perhaps by a writer that replaced it just now."""
 
 
+def model_owner(run_id: str) -> str:
+    """A run's model goes long before its other pieces do, so it has an owner of its own."""
+    return f"model of {run_id}"
+
+
 def put_bytes(writer: Writer, owner: str, data: bytes) -> list[str]:
     """Store `data`, and return the digests that `get_bytes` needs."""
     parts = split(data)

@@ -8,6 +8,7 @@ from typing import Any
 from graphval.base.errors import InputError, suggest
 from graphval.base.formats import FORMAT
 from graphval.network.task import Task, as_tuple
+from graphval.store.connection import Connection
 from graphval.store.queries import query
 from graphval.store.transaction import Reader
 
@@ -46,6 +47,7 @@ def find(reader: Reader, kind: str, most: int = 100_000, /, **where: object) -> 
 
     They are as they were last stored. To learn whether their figures stand, use `workflows.standing`.
     """
+    reader = reader.leader if isinstance(reader, Connection) else reader
     where = {name: list(as_tuple(value)) for name, value in where.items() if value is not None}
     return [_decoded(row["record"]) for row in reader.read(query("runs/find", kind=kind), where=where, most=most)]
 

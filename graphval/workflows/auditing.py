@@ -14,7 +14,7 @@ from graphval.audits.fixed import FixedAudit
 from graphval.audits.frozen import Frozen
 from graphval.audits.receiving import Received
 from graphval.base.errors import InputError
-from graphval.base.ids import moment
+from graphval.base.ids import moment, new_id
 from graphval.base.notices import Notice, notices_in, warning_facts
 from graphval.base.progress import log
 from graphval.bounds.limits import Limits
@@ -29,6 +29,7 @@ from graphval.store.lease import Lease, LeaseHeldError
 from graphval.store.names import check_names, require_properties
 from graphval.store.read.audited import stored_answers
 from graphval.store.read.snapshot import snapshot_nodes
+from graphval.store.review import read_verdicts
 from graphval.workflows.drawing import freeze
 from graphval.workflows.history import audit_facts
 from graphval.workflows.sheets import require_new_sheet, unissued, write_sheet
@@ -154,6 +155,11 @@ def store_answers(
     return state, withdrawals
 
 
+def reconsider(connection: Connection, task: Identity, audit_id: str) -> list[str]:
+    """Store the effects of answers that were only appended. Returns a sentence on what they withdrew."""
+    return store_answers(connection, read_state(connection, task, [audit_id]), audit_id, lambda state: state)[1]
+
+
 def save_sheet(connection: Connection, audit_id: str, out: Path, show: Sequence[str] = ()) -> dict[str, Any]:
     """The rows that are still unanswered."""
     state, audit = open_stored(connection, audit_id)
@@ -164,11 +170,16 @@ def save_sheet(connection: Connection, audit_id: str, out: Path, show: Sequence[
 
 
 def keep_answers(connection: Connection, task: Identity, scope: str | None, folder: Path) -> tuple[str, ...]:
-    """Save the log of each of the task's audits, before they are cleared."""
+    """Save the log of each of the task's audits, and the reviewers' verdicts, before they are cleared."""
+    saved = []
+    if verdicts := read_verdicts(connection, task):
+        folder.mkdir(parents=True, exist_ok=True)
+        write_table(pd.DataFrame(verdicts, dtype=object), path := folder / f"verdicts-{new_id()}.csv")
+        saved.append(str(path))
     found = records.find(connection, records.AUDIT, **task._asdict())
     if not (ids := [record["id"] for record in found if not scope or record["task"]["scope"] == scope]):
-        return ()
-    state, saved = read_state(connection, task, ids), []
+        return tuple(saved)
+    state = read_state(connection, task, ids)
     for audit_id in ids:
         audit = state.opened.get(audit_id)  # if its draws cannot be read, its answers may still be there
         if lines := audit.log if audit else [line for _, line in read_answers(connection, audit_id)]:

@@ -1,9 +1,9 @@
 """The library's door to Neo4j."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 import pandas as pd
 
@@ -15,9 +15,9 @@ from graphval.base.paths import home
 from graphval.base.progress import log
 from graphval.base.public import public
 from graphval.bounds.limits import Limits
-from graphval.network.classes import Class
+from graphval.network.classes import Class, plain
 from graphval.network.snapshot import Network
-from graphval.network.task import Identity, Task
+from graphval.network.task import Identity, Task, as_tuple
 from graphval.predict.results import Classification, Validation
 from graphval.predict.settings import Predicting, Settings
 from graphval.store import records
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from py2neo import Graph
 
     from graphval.base import keyword_types
+    from graphval.workflows.scoring import Scorer
 
 
 class Database:
@@ -53,6 +54,7 @@ class Database:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._scorers: dict[object, Scorer] = {}
 
     def close(self) -> None:
         self._connection.close()
@@ -63,18 +65,65 @@ class Database:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def load(self, nodes: Any = None, edges: Any = None, *, node_label: str, **options: Any) -> LoadReport:
-        """Load files or DataFrames. The options are those of `graphval load`."""
+    @public()
+    def load(
+        self,
+        nodes: Any = None,
+        edges: Any = None,
+        *,
+        node_label: str,
+        relationship: str | None = None,
+        key: str = "id",
+        link: Mapping[str, str] | None = None,
+        target_node_label: str | None = None,
+        unknown_nodes: Literal["refuse", "create", "skip"] | None = None,
+        replace: bool = False,
+        discard_added: bool = False,
+        append: bool = False,
+        add_to_existing: bool = False,
+        source_column: str | None = None,
+        target_column: str | None = None,
+        node_columns: Sequence[str] | None = None,
+        edge_columns: Sequence[str] | None = None,
+        column_type: Mapping[str, str] | None = None,
+        decimal: Literal[".", ","] | None = None,
+        encoding: str | None = None,
+        dry_run: bool = False,
+    ) -> LoadReport:
+        """`graphval load`. A repeat does nothing, and an interrupted load resumes.
+
+        Args:
+            nodes: A file, a DataFrame of pandas or polars, or a whole NetworkX graph.
+            edges: A file or a DataFrame of links.
+            node_label: The node label to give the nodes, such as Paper.
+            relationship: The links' type. Default: their column :TYPE, or else LINKS_TO.
+            key: The column, and so the property, that identifies a node.
+            link: By column, a node label. Each value of that column becomes such a node, linked to its rows.
+            target_node_label: The node label of the links' targets, if it is another.
+            unknown_nodes: What to do with links to unknown nodes.
+            replace: First delete what earlier loads created.
+            discard_added: Let `replace` delete properties and node labels that were added since.
+            append: Add links even between nodes that have one.
+            add_to_existing: Use a node label that is not graphval's.
+            source_column: The column of each link's source.
+            target_column: The column of each link's target.
+            node_columns: Names for a file of nodes that has no header.
+            edge_columns: Names for a file of links that has no header.
+            column_type: By column: text, integer, number, boolean, tokens or vector.
+            decimal: The decimal mark, where it is in doubt.
+            encoding: Such as cp1252 or utf-16. Default: UTF-8.
+            dry_run: Say what the files hold, and write nothing.
+        """
+        options = {name: value for name, value in locals().items() if name != "self"}
         from graphval.store.load.run import load
 
-        return load(self._connection, nodes, edges, node_label=node_label, **options)
+        return load(self._connection, **options)
 
     def inspect(self, task: Task | None = None, *, seed: int = 0) -> dict[str, Any]:
         """What a task's network is like and what would go wrong; with no task, what the database holds."""
-        from graphval.workflows.inspection import inspect_task
-        from graphval.workflows.survey import survey
+        from graphval.workflows.inspection import inspect_database, inspect_task
 
-        return survey(self._connection) if task is None else inspect_task(self._connection, task, seed)
+        return inspect_database(self._connection, seed) if task is None else inspect_task(self._connection, task, seed)
 
     def snapshot(self, task: Task) -> Network:
         """Read the task's network."""
@@ -94,7 +143,7 @@ class Database:
             result = db.validate(task, max_error=0.1, write=True)
         """
         given: dict[str, Any] = dict(options)
-        writing = GatedWriting(**{each.name: given.pop(each.name, False) for each in fields(GatedWriting)})
+        writing = GatedWriting(**{each.name: given.pop(each.name, each.default) for each in fields(GatedWriting)})
         writing.require_write()
         return validate_task(self._connection, task, Settings(classifier, **given), writing)[0]
 
@@ -111,13 +160,48 @@ class Database:
         settings = Predicting(classifier, **options)
         return classify_in_database(self._connection, task, settings, Writing(write=write, add_labels=add_labels))[0]
 
+    @public()
+    def score(
+        self, task: Task, keys: Any, *, reasons: bool = False, write: bool = False, trusted: str | Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """`graphval score`: apply the model of the predictions in force to some nodes, as the database has them now.
+
+        Args:
+            task: It names the run. That run's own features and links count.
+            keys: One key or several.
+            reasons: Add what each score fell without.
+            write: Keep each unlabelled node's first score on it.
+            trusted: If the model holds a class of your own: that class's import path, or its module's.
+
+        Returns:
+            A row for each key: `found`, `predicted`, `confidence`, `reached`, `known_class`, `run_id`, a
+            `probability_CLASS` for each class and, if the run had a `positive` class, `flagged`. `guaranteed` is false.
+        """
+        from graphval.workflows.scoring import Scorer, as_table
+
+        if (which := (task.identity, task.scope, as_tuple(trusted))) not in self._scorers:
+            self._scorers[which] = Scorer(self._connection, task, as_tuple(trusted))
+        listed = [keys] if isinstance(keys, str) or not isinstance(keys, Iterable) else keys
+        return as_table(self._scorers[which].score(list(map(plain, listed)), with_reasons=reasons, write=write))
+
+    def history(self, task: Task, key: str | int) -> pd.DataFrame:
+        """`graphval history`: each change in what was predicted for one node, and people's answers, oldest first."""
+        from graphval.workflows.node_history import node_history
+
+        found = node_history(self._connection, task, key)
+        for note in found["notes"]:
+            log.warning("Warning: %s", note)
+        return pd.DataFrame(
+            found["events"], columns=["at", "event", "class", "flagged", "run_id", "in_force", "by", "note"]
+        )
+
     def node_values(self, task: Task, network: Network, name: str) -> pd.Series:
         """The property `name` of each of the network's nodes, by key."""
         require_properties(self._connection, task.node_label, [("--split", name)])
         return values_by_key(self._connection, task, network.keys, name)
 
-    @public(GatedWriting, without=["write"])
-    def write(self, result: Storable, *, write_anyway: bool = False, add_labels: bool = False, **more: bool) -> Written:
+    @public(GatedWriting, without=["write", "refit_every"])
+    def write(self, result: Storable, *, write_anyway: bool = False, add_labels: bool = False, **more: Any) -> Written:
         """Store a run. If one of its limits is not met, the previous predictions stay unless `write_anyway`."""
         if "classifier" in getattr(result, "summary", ()):
             raise InputError("A stored run is about one classifier. Evaluate each by itself to store it.")

@@ -3,7 +3,7 @@
 Nothing here reads a database, a clock or a file.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
 import numpy as np
@@ -19,6 +19,7 @@ from graphval.predict.context import Context
 from graphval.predict.moves import RECENT, Observed, Profile, what_moved
 from graphval.predict.results import Classification, Validation
 from graphval.predict.settings import Settings
+from graphval.predict.trained import Trained
 from graphval.predict.validate import run_validation
 from graphval.store.queries import quote
 from graphval.store.records import Record, new_record
@@ -41,6 +42,7 @@ class Effects:
     writing: Writing
     now: datetime
     profile: Profile | None = None  # of the nodes, for later runs to compare theirs with
+    pieces: Record = field(default_factory=dict)  # what the record says of the run's stored model and changes
 
     def begin(self, state: State) -> State:
         """Add the run's record together with what its audit drew for it, so that no coin is ever tossed twice.
@@ -49,6 +51,7 @@ class Effects:
         """
         result, task = self.result, task_of(self.result)
         record = {"id": result.run_id, "started_at": time_text(self.now)} | new_record(task, result.to_dict())
+        record |= self.pieces | ({"scope": task.scope} if task.scope else {})
         state = state.with_run(record | {"status": "writing"} | ({"profile": self.profile} if self.profile else {}))
         if isinstance(result, Validation):
             state = _with_audit_of(result, state)
@@ -62,7 +65,7 @@ class Effects:
         if not (getattr(self.writing, "write_anyway", False) or run.get("limits_met", True)):
             return self.finish(state.with_run(run), Written(predictions_written=False), self.now)
         kept = bool(self.writing.keep_outside_scope and task.scope)
-        return state.with_run(run | {"node_labels": self._node_labels(result, task), "keep_outside_scope": kept})
+        return state.with_run(run | {"node_labels": self.node_labels(), "keep_outside_scope": kept})
 
     def finish(self, state: State, written: Written, at: datetime) -> State:
         """Mark the run as complete. Writing the nodes may have added warnings."""
@@ -74,16 +77,18 @@ class Effects:
     def _completed(self, run: Record, at: datetime) -> Record:
         return run | {"status": "complete", "finished_at": time_text(at)}
 
-    def _node_labels(self, result: Classification, task: Task) -> list[str]:
-        classes = result.network.classes if self.writing.add_labels else ()
-        names = [property_name(task.identity.target, as_text(value)) for value in classes]
+    def node_labels(self) -> list[str]:
+        """Those that --add-labels writes."""
+        result = self.result
+        classes = result.network.classes if isinstance(result, Classification) and self.writing.add_labels else ()
+        names = [property_name(task_of(result).identity.target, as_text(value)) for value in classes]
         for name in names:  # one that Neo4j cannot use must fail before it is recorded
             quote(name)
         return names
 
 
 def decide(
-    network: Network, settings: Settings, writing: Writing, state: State, now: datetime
+    network: Network, settings: Settings, writing: Writing, state: State, now: datetime, stored: Trained | None = None
 ) -> tuple[Validation, Effects]:
     """Validate a task's network in the light of its audits. The effects are for `commit`, if the run is stored."""
     assert network.task is not None
@@ -92,11 +97,13 @@ def decide(
         {"class": name, "labelled": count} for name, count in zip(network.classes, labelled.tolist(), strict=True)
     ]
     proposed = {"settings": settings.record(), "fingerprint": network.fingerprint, "classes": counts}
-    context = Context(now=now, draws=writing.write, objection=why_disproved(state, asdict(task), proposed))
+    context = Context(
+        now=now, draws=writing.write, stored=stored, objection=why_disproved(state, asdict(task), proposed)
+    )
     try:
         if state.hidden:
             raise UnreadableAuditError(state.hidden)
-        context = replace(context, audit=state.current_audit(task))
+        context = replace(context, audit=state.current_audit(task), verdicts=state.verdicts)
     except UnreadableAuditError as error:
         settings, context = replace(settings, method="auto"), replace(context, objection=str(error))
     result = run_validation(network, settings, context)

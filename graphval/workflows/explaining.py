@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from graphval.base.errors import InputError
+from graphval.network.classes import UNKNOWN
 from graphval.network.task import Task
 from graphval.predict.explanation import Explanation, Reason, explain_node, working_node
 from graphval.predict.results import Classification
@@ -20,7 +22,8 @@ from graphval.store.read.between import between, paths_of
 from graphval.workflows.browser import link
 from graphval.workflows.database import Database
 from graphval.workflows.history import History
-from graphval.workflows.replay import replay
+from graphval.workflows.models import predict_with
+from graphval.workflows.replay import replay, saved_model
 
 _MOST_NAMED = 3
 _SAME_SCORE = 1e-3
@@ -31,11 +34,11 @@ def explain(
 ) -> Explanation:
     """The features and linked nodes that moved the prediction for `key`, found by hiding them in turn.
 
-    `result` may be a saved run's id or file, whose model is then fitted again. With `db`, the explanation also names
+    `result` may be a saved run's id or file, whose stored model is then used. With `db`, the explanation also names
     the shared nodes and paths behind the links, and has a link to Neo4j Browser.
     """
     if isinstance(result, str | Path):
-        result = _refitted(result, key)
+        result = _reopened(result, key)
     if not isinstance(result, Classification):
         raise InputError(
             f"`explain` takes a result of `classify` or `validate`, or a saved run's id, not {type(result).__name__}."
@@ -55,13 +58,21 @@ def explain_stored(
     run = History(connection).predicting_run(run_id, narrowed, written=True)
     if run["task"].get("predictions"):
         raise InputError(f"Run {run['id']} has another tool's predictions, so graphval has no model to explain.")
+    if "model_run" in run and run["standing"]["in_graph"] and not runs.is_saved(run["id"]):
+        raise InputError(
+            f"Run {run['id']} was made on another machine, which has the network as it then stood. Explain it there. "
+            f"For the same model's reasons on the network as it is now, use `graphval score {key} --reasons`."
+        )
     found = explain(run["id"], key, db=Database(connection), browser_url=browser_url)
     return replace(found, notes=[*found.notes, *filter(None, [not_in_graph(run)])])
 
 
-def _refitted(run: str | Path, key: object) -> Classification:
+def _reopened(run: str | Path, key: object) -> Classification:
+    """A run of an older release has no stored model, and is fitted again."""
     saved = runs.load(run := runs.path_of(run))
-    working_node(saved.pop("network"), key)  # before the fit, which may be long
+    working_node(saved["network"], key)  # before any fit, which may be long
+    if "model" in saved:
+        return _with_its_model(saved)
     replayed = replay(run)
     now = replayed.result._prediction
     if (saved["predicted"] != now.codes).any() or np.abs(saved["confidence"] - now.confidence).max() > _SAME_SCORE:
@@ -70,6 +81,21 @@ def _refitted(run: str | Path, key: object) -> Classification:
             "would not be that run's. Use the versions of graphval and its libraries that made it, or make a new run."
         )
     return replace(replayed.result, run_id=replayed.run_id, _flags=saved["flags"])
+
+
+def _with_its_model(saved: dict[str, Any]) -> Classification:
+    trained, network, facts = saved_model(saved), saved["network"], saved["result"]
+    codes = np.full(len(network), UNKNOWN)
+    codes[saved["shown"]] = saved["shown_codes"]
+    result = predict_with(trained, network._with_codes(codes), getattr(trained, saved["reused"] or "model"))
+    return replace(
+        result,
+        run_id=facts["run_id"],
+        network=network,
+        settings=facts["settings"],
+        _prediction=replace(result._prediction, codes=saved["predicted"]),
+        _flags=saved["flags"],
+    )
 
 
 def _located(found: Explanation, connection: Connection, task: Task, browser_url: str | None) -> Explanation:

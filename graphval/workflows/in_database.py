@@ -111,5 +111,5 @@ class _Learner:
     neighbours: Neighbours
 
     def fit(self, view: View, train: Ints, seed: int) -> Any:
-        model = self.learner.fit(view, train, seed, self.neighbours)
+        model = self.learner.fit_on_links(view, train, seed, self.neighbours)
         return SimpleNamespace(infer=lambda view: model.infer(view, self.neighbours))

@@ -57,3 +57,21 @@ def job_task(table: Mapping[str, Any], path: Path) -> JobTask:
     return JobTask(
         task=task_from(base | among(field_names(Task)), {}, where), settings=Settings(**settings), delivery=delivery
     )
+
+
+def name_of(table: Mapping[str, Any], number: int) -> str:
+    label = "-".join(str(table[part]) for part in ("node_label", "target") if part in table)
+    return str(table.get("name") or label or f"task-{number}")
+
+
+def named_tasks(path: Path) -> dict[str, Task]:
+    """The file's tasks, by names that can be part of an address."""
+    tables = read_tables(path)
+    tasks = {
+        name_of(table, number).replace("/", "_"): job_task(table, path).task for number, table in enumerate(tables, 1)
+    }
+    if len(tasks) < len(tables):
+        raise InputError(
+            f'Two tasks in {path} have the same name. Give each its own, with a line such as name = "fraud".'
+        )
+    return tasks

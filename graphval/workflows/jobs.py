@@ -18,9 +18,9 @@ from graphval.predict.results import Validation
 from graphval.report import wording
 from graphval.report.page import render_page
 from graphval.workflows.history import earlier_runs
-from graphval.workflows.job_file import Delivery, job_task, read_tables
+from graphval.workflows.job_file import Delivery, job_task, name_of, read_tables
 from graphval.workflows.job_sheets import issue_sheet, require_folder, take_answers
-from graphval.workflows.login import open_connection
+from graphval.workflows.login import open_when_ready
 from graphval.workflows.pipeline import open_task
 
 _GRAVEST_FIRST = (1, 5, 2, 4, 3, 0)
@@ -44,8 +44,7 @@ def run_job(path: str | Path, **connection: Any) -> JobResult:
     """Run every task of a job file. The keyword arguments are those of `connect`."""
     path, tasks = Path(path), []
     for number, table in enumerate(read_tables(path), start=1):
-        label = "-".join(str(table[part]) for part in ("node_label", "target") if part in table)
-        name = str(table.get("name") or label or f"task-{number}")
+        name = name_of(table, number)
         folder = path.parent / str(table.get("reports", Delivery.reports)) / f"{datetime.now(UTC):%Y-%m-%d}"
         log.info("[%s] started", name)
         try:
@@ -68,7 +67,7 @@ def _run_task(table: dict[str, Any], path: Path, name: str, folder: Path, login:
     require_folder(folder, "reports")
     if out is not None:
         check_writable(out)
-    with closing(open_connection(**login)) as connection, open_task(connection, job.task, job.delivery) as opened:
+    with closing(open_when_ready(**login)) as connection, open_task(connection, job.task, job.delivery) as opened:
         notes = take_answers(opened, job, path.parent)
         result, facts = opened.validate(job.settings)
         facts |= {"task": asdict(job.task), "status": "complete", "sheet": None}

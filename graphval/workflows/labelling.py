@@ -26,7 +26,7 @@ def next_for_task(connection: Connection, task: Task, settings: Choosing, out: P
             raise InputError(f"Will not overwrite {out}: it may hold labels. Name another file, or move it first.")
     network = snapshot(connection, task, needs_target=False)
     batch, warnings = next_to_label_with(network, settings), list(network.notes)
-    if not network.known.any() and not task.class_label:
+    if not network.known.any() and task._has_target_property:
         warnings.append(
             f"No node has a class in `{task.target}` yet, so links and features alone decided. If some should have, "
             f"check --target: the nodes have {', '.join(users_properties(connection, task.node_label)[:20])}."
@@ -50,7 +50,9 @@ def next_for_task(connection: Connection, task: Task, settings: Choosing, out: P
         "target": task.target,
         "class_labels": list(task.class_label),
         "sheet": out and str(out),
-        "load_command": None if out is None or task.class_label else _load_command(network, task, batch, out),
+        "load_command": None
+        if out is None or not task._has_target_property
+        else _load_command(network, task, batch, out),
         "warnings": warnings,
     }
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,12 @@ from dotenv import dotenv_values
 
 from graphval.base.credentials import Credentials
 from graphval.base.errors import InputError
+from graphval.base.progress import log
 from graphval.server.local import LocalServer
 from graphval.store.connection import Connection
+from graphval.store.faults import NotAnsweringError, RefusedError
+
+_WAIT_SECONDS = 180
 
 
 def open_connection(uri: Any = None, *login: Any, **named: Any) -> Connection:
@@ -67,3 +72,22 @@ def _read_env_file(path: Path) -> dict[str, str | None]:
             return dotenv_values(stream=stream, interpolate=False)
     except (OSError, UnicodeError) as error:
         raise InputError(f"Cannot read {path} as a UTF-8 file of NAME=VALUE lines: {error}") from error
+
+
+def open_when_ready(**login: Any) -> Connection:
+    """For a job that starts with the machine: wait while Neo4j does not answer, or its database is not yet online."""
+    if not (setting := os.environ.get("GRAPHVAL_WAIT_SECONDS") or str(_WAIT_SECONDS)).isdecimal():
+        raise InputError(f"GRAPHVAL_WAIT_SECONDS is `{setting}`. Give a whole number of seconds, or 0 not to wait.")
+    deadline, said = time.monotonic() + int(setting), False
+    while True:
+        try:
+            return open_connection(**login)
+        except (NotAnsweringError, RefusedError) as error:
+            if time.monotonic() >= deadline or "DatabaseUnavailable" not in getattr(
+                error, "code", "DatabaseUnavailable"
+            ):
+                raise
+            if not said:
+                log.info("Neo4j does not answer yet. Waiting for up to %s s (GRAPHVAL_WAIT_SECONDS).", setting)
+            said = True
+            time.sleep(1)

@@ -28,6 +28,7 @@ from graphval.workflows.state_store import read_state
 
 if TYPE_CHECKING:
     from graphval.predict.results import Classification, Validation
+    from graphval.predict.trained import Trained
     from graphval.workflows.deciding import Effects
 
 R = TypeVar("R", bound="Classification")
@@ -76,12 +77,17 @@ class OpenTask:
             require_write_access(self.lease, self.task)
         return network
 
+    def stored_model(self, settings: Predicting) -> "Trained | None":
+        from graphval.workflows.stored_models import reusable_model
+
+        return reusable_model(self.connection, self.state, self.task, settings, self.writing.refit_every, moment())
+
     def validate(self, settings: Settings) -> Reported["Validation"]:
         network = self.read()
         from graphval.workflows.deciding import decide
         from graphval.workflows.doubting import corrected_doubts, remembered_doubts
 
-        result, effects = decide(network, settings, self.writing, self.state, moment())
+        result, effects = decide(network, settings, self.writing, self.state, moment(), self.stored_model(settings))
         result.warnings.extend(corrected_doubts(remembered_doubts(self.task), network, result.to_dict()))
         return self.commit(result, effects)
 
@@ -126,6 +132,7 @@ def classify_task(
         require_unlinked(connection, train_on, task)
     with open_task(connection, task, writing, needs_target=training is None) as opened:
         network = opened.read()
-        from graphval.predict.classify import classify
+        from graphval.predict.classify import run_classification
 
-        return opened.commit(classify(network, train_on=training, **vars(settings)))
+        stored = None if training else opened.stored_model(settings)
+        return opened.commit(run_classification(network, settings, training, stored))

@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
-from graphval.base.arrays import Ints, Sparse
+from graphval.base.arrays import Ints
 from graphval.base.randomness import stream
 from graphval.network.attributes import Attribute
 from graphval.network.classes import UNKNOWN
+from graphval.network.links import Links
 from graphval.network.snapshot import Network
 
 GIVES_AWAY = 0.9  # the separation from which a feature is more likely a record of the class than a cause of it
@@ -25,19 +26,26 @@ def sides(network: Network) -> Ints:
     return network.known.astype(np.int32) if has_one_class(network) else network.codes
 
 
-def likeness(links: Sparse, codes: Ints) -> dict[str, Any]:
-    """How far links join like classes. `beyond_chance` is Newman's assortativity, which a rare class does not swamp."""
-    pairs, counts = links.tocoo(), np.bincount(codes[codes != UNKNOWN])
-    both = (codes[pairs.row] != UNKNOWN) & (codes[pairs.col] != UNKNOWN)
-    source, target = codes[pairs.row[both]], codes[pairs.col[both]]
+def likeness(links: Links, name: str, codes: Ints) -> dict[str, Any]:
+    """How far one type of link joins like classes. `beyond_chance` is Newman's assortativity, which a rare class does
+    not swamp.
+    """
+    counts = np.bincount(codes[codes != UNKNOWN], minlength=1)
+    members = (codes[:, None] == np.arange(len(counts))).astype(np.float32)
+    if name in links.groups and links.crowded:
+        pairs, table = links.groups[name].pairs // 2, members.T @ links.groups[name].add_up(members) / 2
+    else:
+        matrix = (links.pairs[name] if name in links.pairs else links.by_type[name]).astype(bool)
+        mutual = name.startswith(("via ", "same ", "path ")) and not (matrix != matrix.T).nnz
+        pairs, table = matrix.nnz // (1 + mutual), members.T.astype(float) @ (matrix @ members) / (1 + mutual)
     alike = beyond = None
-    if both.any():
-        alike = float((source == target).mean())
-        expected = float(np.square(np.bincount(np.r_[source, target]) / (2 * len(source))).sum())
+    if both := round(float(table.sum())):
+        alike = float(np.trace(table) / table.sum())
+        expected = float(np.square((table.sum(axis=0) + table.sum(axis=1)) / (2 * table.sum())).sum())
         beyond = (alike - expected) / (1 - expected) if expected < 1 else None
     return {
-        "pairs": int(pairs.nnz),
-        "both_labelled": int(both.sum()),
+        "pairs": int(pairs),
+        "both_labelled": both,
         "homophily": alike,
         "by_chance": float(np.square(counts / max(counts.sum(), 1)).sum()),
         "beyond_chance": beyond,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from graphval.base.errors import InputError, UnreadableAuditError
 from graphval.base.ids import now
 from graphval.bounds.wording import Facts, audit_of
+from graphval.network.classes import Class
 from graphval.network.task import Identity, Task
 from graphval.store.records import Record, new_record
 
@@ -38,6 +39,7 @@ class State:
     opened: Mapping[str, "Audit"] = field(default_factory=dict)  # by id: those audits that were read whole
     unreadable: Mapping[str, str] = field(default_factory=dict)  # by id: why an audit could not be opened
     label_disproofs: tuple[Record, ...] = ()  # for another tool's predictions: graphval's own audits of the target
+    verdicts: Mapping[str | int, Class] = field(default_factory=dict)  # read only for a run that an audit lets use them
     hidden: str | None = None  # why some records seem to be missing, or hidden from this user
     draws: Mapping[str, StoredDraws] = field(default_factory=dict)
     stored: "State | None" = None  # what the database holds, if this state has moved on from that
@@ -76,10 +78,11 @@ class State:
         return None if audit_id is None else self.audit(audit_id)
 
     def with_run(self, run: Record) -> "State":
-        """With this record in place of the one that has its id, or else as the newest."""
+        """With this record in place of the one that has its id. One that is new, or stored again, is the newest."""
         known = next((each for each in self.runs if each["id"] == run["id"]), {})
         last = max((each.get("number", 0) for each in self.runs), default=0)
-        return self._changed(runs=_with_record(self.runs, run if known else run | {"number": last + 1}))
+        newest = not known or ("number" in known and "number" not in run)
+        return self._changed(runs=_with_record(self.runs, run | {"number": last + 1} if newest else run))
 
     def with_audit_record(self, record: Record) -> "State":
         return self._changed(audits=_with_record(self.audits, record))

@@ -15,6 +15,7 @@ from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.queries import query
 from graphval.store.records import AUDIT, PREDICTING, RUN, Record
+from graphval.store.review import read_verdicts, standing_verdicts
 from graphval.store.transaction import Reader, Transaction
 from graphval.workflows.standing import settled
 from graphval.workflows.state import State, StoredDraws
@@ -40,6 +41,7 @@ def read_state(
     It opens the audits in `opening`, those with answers that no figure counts yet, and for a `Task` the one that its
     runs rest on. Draws that the earlier state `known` has opened are not read again.
     """
+    reader = reader.leader if isinstance(reader, Connection) else reader
     identity = task.identity if isinstance(task, Task) else task
     runs = tuple(map(_todays_run, records.find(reader, RUN, **identity._asdict())))
     audits = tuple(_todays_audit(audit, runs) for audit in records.find(reader, AUDIT, **identity._asdict()))
@@ -48,6 +50,8 @@ def read_state(
     behind = [audit["id"] for audit in audits if audit.get("logged", 0) != audit.get("judged", 0)]
     current = state.current_audit_id(task) if isinstance(task, Task) else None
     state = _opening(reader, state, {*opening, *behind, current}, known and (known.stored or known))
+    if current:
+        state = replace(state, verdicts=standing_verdicts(read_verdicts(reader, identity)))
     for audit_id in behind:
         if audit_id in state.opened:
             state = state.with_audit(state.opened[audit_id])
@@ -73,7 +77,9 @@ def update(through: Connection | Lease, state: State, step: Step = lambda state:
         }
         if revisions == {audit["id"]: audit.get("revision", 0) + 1 for audit in (state.stored or state).audits}:
             return _save(locked, planned, packed, revisions)
-        fresh = replace(read_state(locked, state.identity, state.opened, state), hidden=state.hidden)
+        fresh = replace(
+            read_state(locked, state.identity, state.opened, state), hidden=state.hidden, verdicts=state.verdicts
+        )
         again = settled(step(fresh), moment())
         return _save(locked, again, _packed(again), revisions)
 

@@ -20,9 +20,11 @@ from graphval.store.write.nodes import property_name, set_properties
 from graphval.store.write.options import Writing
 from graphval.store.write.runs import Storable, Written, task_of, write_predictions
 from graphval.store.write.withdrawal import strip_withdrawn
+from graphval.workflows.changes import put_changes
 from graphval.workflows.deciding import Effects
 from graphval.workflows.state import State, task_of_audit
 from graphval.workflows.state_store import read_state, update
+from graphval.workflows.stored_models import model_bytes, prune_models, put_model
 
 _PATIENCE = 2.0  # seconds to wait for a lease whose holder may be about to leave without stripping the nodes
 
@@ -30,6 +32,11 @@ _PATIENCE = 2.0  # seconds to wait for a lease whose holder may be about to leav
 def commit(lease: Lease, state: State, effects: Effects) -> tuple[State, Written]:
     """Store a run: its record and its audit's draws, then its predictions, and last the mark that it is complete."""
     result, written = effects.result, Written(predictions_written=False)
+    if isinstance(result, Classification):  # pieces count only once the record names them
+        effects.node_labels()  # a name that Neo4j cannot use is refused before any piece is stored
+        model = model_bytes(result)
+        kept = put_changes(lease, state, task_of(result), result) | put_model(lease, state, result, model)
+        effects = replace(effects, pieces=kept)
     before, state = state, update(lease, state, effects.begin)
     if isinstance(result, Classification):
         run, task, as_made = state.run(result.run_id), task_of(result), result
@@ -37,12 +44,13 @@ def commit(lease: Lease, state: State, effects: Effects) -> tuple[State, Written
             result = replace(result, **withdrawn(result.to_dict(), run["withdrawn"]))
         if run["status"] == "writing":
             strip_withdrawn(lease, state.identity)
-        with meanwhile(lambda: mirror(lambda: saved_runs.save(as_made, task), "replayed or audited")):
+        with meanwhile(lambda: mirror(lambda: saved_runs.save(as_made, task, model), "replayed or audited")):
             if run["status"] == "writing":
                 written = write_predictions(lease, task, result, run["node_labels"], effects.writing)
         if run["status"] == "writing":
             state = update(lease, state, lambda state: effects.finish(state, written, moment()))
         mirror(lambda: saved_runs.prune(task))
+        prune_models(lease, state)
     if isinstance(result, Validation) and result.audit is not None and result.audit is not result._followed:
         mark_sample(lease, state.opened.get(result.audit.audit_id))
     for done in follow_up(lease, before, state):

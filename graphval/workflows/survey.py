@@ -1,12 +1,11 @@
 """What a database holds: its node labels, the likely keys and the possible targets of each, and what joins them."""
 
-import re
-import shlex
 from typing import Any
 
 import pandas as pd
 
-from graphval.network.task import WRITTEN_PREFIX
+from graphval.network.classes import names_a_class
+from graphval.network.task import WRITTEN_PREFIX, Task
 from graphval.store.connection import Connection
 from graphval.store.queries import query
 from graphval.store.read.nodes import count_nodes
@@ -14,21 +13,16 @@ from graphval.store.read.schema import Schema
 
 _SAMPLE = 20_000
 _MOST_LIKELY_CLASSES = 50
-_CLASS_NAMES = re.compile(r"(is_?)?(label|class|target|topic|verdict|spam|banned)|(.*_|is)?fraud(ulent|ster)?(_?flag)?")
-
-
-def names_a_class(name: str) -> bool:
-    return bool(_CLASS_NAMES.fullmatch(name.lower()))
 
 
 def survey(connection: Connection) -> dict[str, Any]:
     schema = Schema(connection)
     names = schema.names
     labels = sorted((_label(connection, label) for label in names.users_labels), key=lambda row: -row["nodes"])
-    return {"node_labels": labels, "relationships": sorted(names.types), "joins": schema.joins(), "next": _next(labels)}
+    return {"node_labels": labels, "relationships": sorted(names.types), "joins": schema.joins()}
 
 
-def _next(labels: list[dict[str, Any]]) -> str | None:
+def likely_task(labels: list[dict[str, Any]]) -> Task | None:
     """Few values and some gaps do not make a property the thing to predict. Only a name that says so is taken."""
     named = [
         (row, target) for row in labels if row["keys"] for target in row["targets"] if names_a_class(target["name"])
@@ -37,8 +31,7 @@ def _next(labels: list[dict[str, Any]]) -> str | None:
     if not named:
         return None
     row, target = named[0]
-    options = ["--node-label", row["node_label"], "--target", target["name"], "--key", row["keys"][0]]
-    return shlex.join(["graphval", "inspect", *options])
+    return Task(node_label=row["node_label"], target=target["name"], key=row["keys"][0])
 
 
 def _label(connection: Connection, label: str) -> dict[str, Any]:

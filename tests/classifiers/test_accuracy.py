@@ -12,7 +12,15 @@ from graphval.classifiers.candidates import candidates
 from graphval.classifiers.protocol import fit_and_predict
 from graphval.classifiers.registry import resolve
 from simulations import accuracy
-from simulations.networks import generated_network, planted_frames, planted_network, showing, uniform_sample
+from simulations.accuracy import a_few_of_each_class
+from simulations.networks import (
+    generated_network,
+    planted_frames,
+    planted_network,
+    real_network,
+    showing,
+    uniform_sample,
+)
 
 
 @pytest.mark.parametrize("homophily", [0.9, 0.1])
@@ -40,7 +48,7 @@ def test_islands_get_the_most_common_class_and_are_marked(name):
 
 @pytest.mark.parametrize("name", ["auto", "bp", "smooth", "logistic-ica", "logistic-gibbs", "logistic-relaxation"])
 def test_stopping_early_is_reported(name):
-    view = planted_network(600, degree=4).view(np.arange(600) < 60)
+    view = planted_network(600, degree=4).view(np.arange(600) < (120 if name == "auto" else 60))
     hurried = resolve(name, parameters={"max_iterations": 1})
     assert not fit_and_predict(hurried, view, view.classes, 0).converged
     assert fit_and_predict(resolve(name), view, view.classes, 0).converged
@@ -49,7 +57,7 @@ def test_stopping_early_is_reported(name):
 def test_auto_says_what_it_chose_and_why():
     truth = planted_network(homophily=0.1)
     assert "labelled nodes hidden in turn" in gv.classify(showing(truth, np.arange(300) < 90)).model
-    assert gv.classify(showing(truth, np.arange(300) < 9)).model.startswith("wvrn, because")
+    assert gv.classify(showing(truth, np.arange(300) < 7)).model.startswith("wvrn, because")
 
 
 def test_auto_hides_one_fold_of_a_large_network_and_still_beats_wvrn():
@@ -141,3 +149,10 @@ def test_a_learner_fitted_on_a_fully_labelled_network_does_not_flood_one_that_sh
     full, truth = (planted_network(300, degree=12, seed=seed, features="x") for seed in (0, 1))
     result = gv.classify(showing(truth, np.arange(300) < share * 300), f"logistic-{way}", train_on=full)
     assert (result._prediction.codes == truth.codes).mean() > 0.9
+
+
+@pytest.mark.parametrize(("name", "count"), [("pubmed", 20), ("citeseer", 5), ("aminer", 20)])
+def test_with_few_labels_auto_keeps_up_with_wvrn(name, count):
+    truth = real_network(name)
+    shown = [a_few_of_each_class(truth, count, seed) for seed in range(2)]
+    assert accuracy.accuracy("auto", truth, shown) > accuracy.accuracy("wvrn", truth, shown) - 0.02

@@ -55,7 +55,10 @@ def test_from_no_labels_to_reasons(db, cli, tmp_path):
     assert "another task" in cli("explain", "002", "--run", run, "--node-label", "User", "--target", "x").stderr
     assert "was labelled" in cli("explain", "001", *TASK).stderr
 
+    # As an older release saved it, with no model; and as if the libraries now fitted it otherwise.
     saved = archive.read(path := runs.path_of(run))
-    archive.write(path, saved | {"confidence": saved["confidence"] / 2})
+    archive.write(
+        path, {name: saved[name] for name in saved.keys() - {"model"}} | {"confidence": saved["confidence"] / 2}
+    )
     with pytest.raises(gv.InputError, match="other predictions or scores"):
         gv.explain(run, "002")

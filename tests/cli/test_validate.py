@@ -45,7 +45,7 @@ def test_write_stores_the_predictions_in_their_type_and_the_run(db, cli, tmp_pat
         3,
         facts["max_errors"],
     )
-    assert users_state(db) == before and len(state(db)["nodes"]) == 301
+    assert users_state(db) == before and len(state(db)["nodes"]) == 300 + 3  # the run, its model and changes
     assert db.credentials.password not in str(run)
 
 

@@ -163,7 +163,7 @@ def test_node_files_with_titles_gephi_headers_or_no_header(read):
         ("id,x\n1,2,5\n2,3,5\n", "line 2, has 3 cell"),
         ("id,x\n1,2\nTotal,2\n", "totals"),
         ("id,x\n1,a\nid,x\n", "repeats the header"),
-        ("id,x,x\n1,a,b\n", "two columns"),
+        ("id,label,label\n1,a,b\n", "two columns"),
         ("ids,x\n1,a\n", "Did you mean `ids`"),
         ("id,x\n", "no rows"),
         ("id,x:int\n1,a\n", "line 2: `a` in `x` is not"),

@@ -181,7 +181,7 @@ def test_a_saved_run_says_which_predictions_a_standing_audit_held():
     )
     assert held.held and held.score < 0.5 and "earlier run" in held.notes[0]
     assert not kept.held and kept.to_dict() == gv.explain(result, kept.key).to_dict()
-    assert not told.reasons and "audit's answer" in told.notes[-1]
+    assert not told.reasons and "reviewer's answer" in told.notes[-1]
 
 
 def test_a_ring_is_one_case():

@@ -21,7 +21,8 @@ CHANGED = {"validate --predict-with = all-labels", "validate(predict_with='all-l
 CHANGED |= {"runs list.runs.labels_needed", "GraphvalRun.labels_needed"}
 # Since d3b9249 the manual names these as an audit's public members, beside the keys of its `to_dict`.
 OF_AN_AUDIT = {"answer", "answers", "close", "extend", "sheet", "to_dict", "waiting"}
-CHANGED |= {"compare --against = required"}  # with --predictions, the other tool is the rival
+# These have gained a default.
+CHANGED |= {"compare --against = required", "compare(against)", "evaluate().plot(path)", "Evaluation.plot(path)"}
 RELEASES = ("c041928", "d3b9249")
 
 

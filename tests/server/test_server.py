@@ -105,7 +105,6 @@ def listen(port):
         return None
 
 
-@pytest.mark.slow
 def test_a_port_taken_at_the_last_moment_and_then_tls_with_routing(own, release, monkeypatch, tmp_path):
     choose, thieves = local._free_ports, []
 

@@ -13,11 +13,13 @@ import neo4j
 import pytest
 from hypothesis import HealthCheck, example, given, settings, strategies as st
 
+import graphval as gv
 from graphval.base.credentials import Credentials
 from graphval.base.errors import DatabaseError, InputError
 from graphval.store import connection
 from graphval.store.connection import BatchTooLargeError, Connection, RefusedError, in_batches
 from graphval.store.queries import quote
+from graphval.workflows import login
 from graphval.workflows.database import connect
 from graphval.workflows.login import find_credentials
 
@@ -288,3 +290,19 @@ def test_batches_cover_every_row_once_and_in_order(count, size, fits, threads):
         return range(count)[part]
 
     assert [row for part in in_batches(work, count, size, "Counting", threads) for row in part] == list(range(count))
+
+
+def test_a_job_waits_for_a_server_that_is_starting(db, monkeypatch):
+    monkeypatch.setenv("GRAPHVAL_WAIT_SECONDS", "30")
+    with socket.socket() as unused:  # it holds a port on which nothing listens
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("NEO4J_URI", f"bolt://127.0.0.1:{unused.getsockname()[1]}")
+        monkeypatch.setattr(login.time, "sleep", lambda _: monkeypatch.setenv("NEO4J_URI", db.credentials.uri))
+        with closing(login.open_when_ready()) as connection:
+            assert connection.credentials.uri == db.credentials.uri
+
+
+def test_a_date_that_python_cannot_hold_is_named(db):
+    db.write("CREATE (:Paper {id: 1, label: 'a', until: date('+99999-01-01')})")
+    with gv.connect() as library, pytest.raises(gv.InputError, match="from 1 to 9999"):
+        library.snapshot(gv.Task(node_label="Paper", target="label", features="until"))

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import graphval as gv
-from graphval.network import routes
 from graphval.store.read import hops, nodes as stored_nodes, relationships
 from simulations.graphs import papers, put, put_papers, state
 
@@ -151,7 +150,7 @@ def test_a_node_replaced_during_the_read_lends_no_links(db, monkeypatch):
 
 def test_a_network_too_large_for_memory_is_refused_with_the_estimate(db, monkeypatch):
     put_papers(db)
-    monkeypatch.setattr(routes, "_BYTES_PER_LINK", 10**12)
+    monkeypatch.setattr("graphval.network.links._BYTES_PER_LINK", 10**12)
     with pytest.raises(gv.InputError, match=r"1,800 links needs about 1,800,000\.0 GB"):
         snapshot()
 

@@ -132,7 +132,7 @@ def test_paths_count_what_cypher_matches_and_leave_out_hubs(db, database, tmp_pa
 
     db.write("MATCH (n:Account) WHERE n.id < 6 REMOVE n:Account SET n:Other")
     other = replace(ACCOUNT, node_label="Other", path=shared)
-    assert crossing_links(db, other, ACCOUNT) == np.count_nonzero(expected[:6, 6:])
+    assert crossing_links(db, other, ACCOUNT) == expected[:6, 6:].sum()
 
 
 def test_no_query_grows_with_the_features(db, database, monkeypatch):

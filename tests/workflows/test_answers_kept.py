@@ -145,9 +145,10 @@ def test_a_job_that_cannot_write_its_sheet_keeps_the_queue_and_the_graph_togethe
 def test_a_large_audit_is_stored_in_pieces_and_an_answer_rewrites_none(db, cli, truth, night, tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "_LARGE", 100)
     monkeypatch.setattr(archive, "_PIECE_BYTES", 500)
+    of_the_audit = "MATCH (audit:GraphvalAudit), (n:GraphvalPiece|GraphvalState) WHERE audit.id IN [n.owner, n.id]"
 
     def stored():
-        return db.read("MATCH (n:GraphvalPiece|GraphvalState) RETURN elementId(n) AS id, n.data AS data ORDER BY id")
+        return db.read(f"{of_the_audit} RETURN elementId(n) AS id, n.data AS data ORDER BY id")
 
     cli("classify", *PAPER, "--write")
     cli("audit", "start", "--run", "latest", "--size", 60, "--out", tmp_path / "first.csv")
@@ -158,7 +159,7 @@ def test_a_large_audit_is_stored_in_pieces_and_an_answer_rewrites_none(db, cli, 
     assert night()["guaranteed"] and answers() == given
     (needed,) = db.read("MATCH (state:GraphvalState) RETURN size(state.pieces) AS pieces")
     assert len(stored()) == needed["pieces"] + 1
-    db.write("MATCH (piece:GraphvalPiece) WITH piece LIMIT 1 DELETE piece")
+    db.write(f"{of_the_audit} AND n:GraphvalPiece WITH n LIMIT 1 DELETE n")
     assert "missing or damaged" in night()["objection"]
     (kept,) = as_json(cli("runs", "clear", *TASK, "--json"))["answers"]
     assert len(pd.read_csv(kept)) == len(given) and not db.read("MATCH (n:GraphvalPiece|GraphvalAnswer) RETURN n")

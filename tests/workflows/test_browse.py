@@ -146,7 +146,6 @@ def open_in_browser(page, address, password):
     page.get_by_test_id("editor-Run").click()
 
 
-@pytest.mark.slow
 def test_links_open_in_the_real_browser_and_colour_the_prediction(db, database, server, result):
     address = server.start().browser_url
     browsing = database.browse(NASTY, browser_url=address)

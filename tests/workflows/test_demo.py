@@ -22,5 +22,5 @@ def test_the_demo_uses_the_local_server_and_beats_the_baseline(db, cli, server, 
             pass
     assert facts["guaranteed"] and 0 < facts["true_errors"] <= facts["max_errors"] < facts["baseline_errors"]
     assert "\nBaseline" in again.stdout and "/browser/" in again.stdout
-    assert "graphval audit start" in again.stdout.splitlines()[-2] and "tutorial.md" in again.stdout.splitlines()[-1]
+    assert "graphval audit start" in again.stdout.splitlines()[-2] and "demo --serve" in again.stdout.splitlines()[-1]
     assert db.read("MATCH (n:DemoAccount) RETURN count(n) AS n") == [{"n": facts["nodes"]}]

@@ -54,7 +54,8 @@ def test_a_task_with_no_links_is_told_what_the_schema_offers(db, cli, tmp_path):
     pairs = pairs.map(nodes["outcome"].get).dropna()
     assert facts["other_links"][0]["homophily"] == (pairs["source"] == pairs["target"]).mean()
     assert facts["other_links"][0]["beyond_chance"] > 0.3 > facts["other_links"][1]["beyond_chance"]
-    no_links, feature, aggregate = facts["warnings"]
+    no_links, feature, lopsided, _, aggregate = facts["warnings"]
+    assert lopsided.startswith("--feature decided is there for the labelled nodes and not for the others")
     assert "no links" in no_links and feature.startswith("`chargebacks` gives") and "SENT:Tx.refunded" in aggregate
     saved = read_task(file)
     assert (saved.path, saved.via) == ((path,), ("USES:Device",))

@@ -49,7 +49,7 @@ def test_only_the_newest_files_are_kept(db, cli, home, monkeypatch):
     put_papers(db)
     monkeypatch.setenv("GRAPHVAL_KEEP_RUNS", "2")
     ids = [as_json(cli("classify", *PAPER, "--write", "--json"))["run_id"] for _ in range(3)]
-    assert {path.stem for path in home.rglob("*.npz")} == set(ids[1:])
+    assert {path.stem for path in (home / "runs").rglob("*.npz")} == set(ids[1:])
     assert [run["id"] for run in as_json(cli("runs", "list", "--json"))["runs"]] == ids[::-1]
 
 

@@ -27,6 +27,7 @@ import graphval as gv
 from graphval.report.page_verdict import BADGES
 from graphval.store.lease import Lease
 from graphval.workflows.database import Database
+from graphval.workflows.review.desk import Desk
 from simulations.graphs import backup, fill, papers, put, restore, written
 from tests.conftest import empty
 
@@ -43,6 +44,9 @@ EXTRAS = [
     ("--grace", 3),
     ("--changed-only",),
     ("--accept-at", 0.3),
+    ("--refit-every", 7),
+    ("--same", "club"),
+    ("--time", "opened"),
 ]
 OPTIONS = st.lists(st.sampled_from(EXTRAS), unique=True, max_size=5).map(lambda chosen: sum(chosen, ()))
 LUCK = st.integers(0, 10**6).map(np.random.default_rng)
@@ -73,6 +77,8 @@ class Story(RuleBasedStateMachine):
             worth=rng.integers(1, 50, SIZE),
             llm=np.where(rng.random(SIZE) < 0.8, truth, "b"),
             sure=rng.uniform(0.5, 1, SIZE),
+            club=rng.integers(0, 40, SIZE),
+            opened=2000 + rng.integers(0, 20, SIZE),
         )
         put(db, self.nodes, edges)
         db.write("MATCH (n:Paper) WHERE n.label IS NULL WITH n ORDER BY n.id LIMIT 24 REMOVE n:Paper SET n:Late")
@@ -153,6 +159,35 @@ class Story(RuleBasedStateMachine):
             facts, code = self.run("audit", "answer", audit["audit_id"], "--answers", sheet, "--max-error", 1)
             assert (code == 0) == (facts["standing"]["status"] == "guaranteed") == facts["limits"][0]["met"]
             self.world.answers[audit["audit_id"]] |= given
+
+    @rule(name=st.sampled_from(["audit", "queue"]), person=st.sampled_from(["ana", "ben"]), undo=st.booleans())
+    def review(self, name, person, undo):
+        """A verdict in the queue may be wrong, since it enters no bound."""
+        desk = Desk(self.db, gv.Task(node_label="Paper", target="label"))
+        for _ in range(3):
+            if (turn := desk.turn(name, person, ["ana", "ben"])).item:
+                desk.answer(name, turn.item, self.world.truth[turn.key] if name == "audit" else "a", person, None)
+        if undo:
+            desk.undo(name, person)
+        desk.close()
+        for audit_id, given in self.world.answers.items():
+            audit = self.library.audit(audit_id)
+            for key in {line.key for line in audit.log if line.by == person}:
+                assert audit.answers.get(key) == self.world.truth[key] or key not in audit.answers or self.world.turned
+                given.pop(key, None)
+                given |= {key: audit.answers[key]} if key in audit.answers else {}
+
+    @rule(rng=LUCK)
+    def score_and_ask_for_a_history(self, rng):
+        task, held = gv.Task(node_label="Paper", target="label"), written(self.db)
+        whole = [run for run in self.library.runs() if run["standing"]["in_graph"] and run["target"] == "label"]
+        keys = sorted(key for key, node in held.items() if "gv_label_predicted" in node)
+        if keys and [run["task"]["scope"] for run in whole] == [None]:
+            key = rng.choice(keys).item()
+            assert self.library.score(task, key, write=True)["run_id"][key] == whole[0]["id"]
+            said = self.library.history(task, key).query("in_force == True")
+            if all(run["task"]["scope"] is None and run["status"] == "complete" for run in self.library.runs()):
+                assert said["class"].iloc[-1] == held[key]["gv_label_predicted"]
 
     @rule(whose=WHOSE, rng=LUCK)
     def mistakes_are_corrected_after_a_night(self, whose, rng):

@@ -1,1 +1,1 @@
-"""The standing audit: one guarantee that holds on every night together. See docs/standing-audit.md."""
+"""The standing audit: one guarantee that holds on every night together. See docs/appendix/standing-audit.md."""

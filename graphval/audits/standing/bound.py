@@ -1,4 +1,4 @@
-"""The bound of a standing audit. Proof: docs/standing-audit.md#why-it-holds.
+"""The bound of a standing audit. Proof: docs/appendix/standing-audit.md#why-it-holds.
 
 A term d is fixed, with its chance p, its guess m and its stake s, before its coin Z is tossed. With x = d - m,
 

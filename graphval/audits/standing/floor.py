@@ -1,4 +1,4 @@
-"""The most and the least that the first predictions can hold. Proof: docs/standing-audit.md#disproving-a-run."""
+"""A floor under the first run's errors. Proof: docs/appendix/standing-audit.md#disproving-a-run."""
 
 import math
 from dataclasses import replace

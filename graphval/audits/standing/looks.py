@@ -1,4 +1,4 @@
-"""Second looks, and the allowance for changes of class that nobody reports. Method: docs/standing-audit.md."""
+"""Second looks, and the allowance for changes of class that nobody reports. Method: docs/appendix/standing-audit.md."""
 
 import math
 from collections import Counter

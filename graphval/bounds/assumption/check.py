@@ -1,6 +1,6 @@
 """The assumption check: does the real split look like one more draw from the declared design?
 
-Proof: docs/guarantees.md#the-assumption-check.
+Proof: docs/appendix/guarantees.md#the-assumption-check.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 
 from graphval.base.arrays import Array, Floats, Ints
 from graphval.base.compiled import in_threads, kernel
+from graphval.base.formats import FORMAT
 from graphval.base.progress import stage
 from graphval.bounds.assumption.statistics import SPLITS, statistics
 from graphval.bounds.splits import Sampler, draw_sets, groups_of, log_odds_of, sampled_splits, split_stream
@@ -38,14 +39,15 @@ class Check:
 
 
 NOTHING_VARIES = Check(objects=False, p_value=1.0, statistic="nothing that differs between splits")
+NOT_RUN = Check(objects=False, p_value=1.0, statistic="not run")
 
 
-def check_assumption(network: Network, seed: int, sampler: Sampler | None = None, format_1: bool = False) -> Check:
-    """Compare the real split with redrawn ones, on statistics that read no class."""
+def check_assumption(network: Network, seed: int, sampler: Sampler | None = None, format: int = FORMAT) -> Check:
+    """Compare the real split with redrawn ones, on statistics that read no class. An older `format` had fewer."""
     if not (network.labelled.any() and network.working.any()):
         return NOTHING_VARIES
     with stage("Checking the sampling assumption"):
-        return judge(statistics(network, labelled_bits(network, seed, sampler, format_1), key_order=not format_1))
+        return judge(statistics(network, labelled_bits(network, seed, sampler, format == 1), format))
 
 
 def judge(measured: dict[str, Floats]) -> Check:

@@ -1,7 +1,7 @@
 """A second test, which sees labelling that follows the class: does the model score held-out nodes like the rest?
 
 Given the shown labels the scores are fixed, and under the design the held-out nodes are a uniform subset of each
-stratum's hidden ones. So the real subset is one more redraw. Proof: docs/guarantees.md#the-assumption-check.
+stratum's hidden ones. So the real subset is one more redraw. Proof: docs/appendix/guarantees.md#the-assumption-check.
 """
 
 from dataclasses import replace

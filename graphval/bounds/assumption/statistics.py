@@ -12,6 +12,7 @@ import numpy as np
 
 from graphval.base.arrays import Array, Floats, Ints, Mask
 from graphval.base.compiled import in_threads, kernel
+from graphval.base.formats import FORMAT
 from graphval.base.randomness import stream
 from graphval.network.attributes import Attribute
 from graphval.network.snapshot import Network
@@ -28,7 +29,7 @@ _NODES_PER_BLOCK = 100_000
 Column = tuple[str, Array]  # a statistic's name, and each node's value from 0 to 100
 
 
-def statistics(network: Network, bits: Array, key_order: bool = True) -> dict[str, Floats]:
+def statistics(network: Network, bits: Array, format: int = FORMAT) -> dict[str, Floats]:
     """Each statistic's value on every split of `bits`."""
     measured, degrees = _link_statistics(network, bits)
     nodes = np.flatnonzero(network.design.scope)
@@ -38,7 +39,8 @@ def statistics(network: Network, bits: Array, key_order: bool = True) -> dict[st
         nodes = nodes[stream(0, "measured nodes").random(len(nodes)) < _ENOUGH_NODES / smaller_side]
     bits = bits[nodes]
     labelled = np.maximum(_sums(bits, np.ones((len(nodes), 1), dtype=np.uint8)), 1)
-    every = chain(_columns(network, degrees, nodes), _key_order(len(nodes)) if key_order else ())
+    every = chain(_columns(network, degrees, nodes), _key_order(len(nodes)) if format > 1 else ())
+    every = chain(every, _kinds_of_link(network, nodes) if format > 2 else ())
     columns = (column for column in every if _is_common(column[1], smaller_share))
     while batch := dict(islice(columns, _COLUMNS)):
         measured.update(zip(batch, _sums(bits, np.stack(list(batch.values()), axis=1)) / labelled, strict=True))
@@ -51,7 +53,8 @@ def _link_statistics(network: Network, bits: Array) -> tuple[dict[str, Floats], 
     sides = np.select([scope, outside], [0, 1], 2).astype(np.uint8)
     ends = np.zeros((len(network), 3), dtype=np.int32)  # a node's links, by the side that their other end is on
     pairs = np.zeros((_BYTES, 256), dtype=np.int64)
-    for matrix in network.links.by_type.values():
+    links = network.links.direct if network.links.crowded else network.links  # groups then count only as degrees
+    for matrix in links.by_type.values():
         _count_ends(matrix.indptr, matrix.indices, sides, ends)
         cuts = np.unique(np.searchsorted(matrix.indptr, [*range(0, matrix.nnz, _LINKS_PER_BLOCK), matrix.nnz]))
         pairs += sum(in_threads(partial(_count_pairs, matrix.indptr, matrix.indices, bits), pairwise(cuts)))
@@ -63,13 +66,13 @@ def _link_statistics(network: Network, bits: Array) -> tuple[dict[str, Floats], 
     }
     if outside.any():
         beside = np.zeros_like(bits)
-        for matrix in network.links.by_type.values():
+        for matrix in links.by_type.values():
             _mark_neighbours(matrix.indptr, matrix.indices, outside, bits, beside)
         measured["the number of links from labelled nodes to known nodes outside the scope"] = to_outside
         measured["the number of known nodes outside the scope that link to a labelled node"] = _sums(
             beside, outside[:, None].astype(np.uint8)
         )[0]
-    return measured, ends.sum(axis=1)
+    return measured, network.links.degrees if network.links.crowded else ends.sum(axis=1)
 
 
 def _columns(network: Network, degrees: Ints, nodes: Ints) -> Iterator[Column]:
@@ -80,6 +83,17 @@ def _columns(network: Network, degrees: Ints, nodes: Ints) -> Iterator[Column]:
         yield from _number("time", (network.time[nodes] - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     for name, attribute in network.attributes.items():
         yield from _feature(f"`{name}`", attribute, nodes)
+
+
+def _kinds_of_link(network: Network, nodes: Ints) -> Iterator[Column]:
+    """A kind of link that only the labelled nodes have, or only the others, is lost in the degree among many."""
+    links = network.links
+    for name in links.types[:_COLUMNS] if len(links.types) > 1 else ():
+        matrix = links.groups[name].members if name in links.groups else links.pairs[name]
+        has_one = np.diff(matrix.indptr) > 0
+        if name in links.pairs:
+            has_one[matrix.indices] = True
+        yield _percentage(f"a link of the kind `{name}`", has_one[nodes])
 
 
 def _key_order(nodes: int) -> Iterator[Column]:

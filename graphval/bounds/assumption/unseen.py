@@ -1,6 +1,6 @@
 """Checks of the claim that another tool never saw some labels, and that those are a uniform part of a random sample.
 
-Proof: docs/guarantees.md#another-tools-predictions.
+Proof: docs/appendix/guarantees.md#another-tools-predictions.
 """
 
 from dataclasses import replace

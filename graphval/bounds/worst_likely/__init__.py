@@ -1,1 +1,1 @@
-"""The worst likely assignment bound. Proof: docs/guarantees.md#the-worst-likely-assignment."""
+"""The worst likely assignment bound. Proof: docs/appendix/guarantees.md#the-worst-likely-assignment."""

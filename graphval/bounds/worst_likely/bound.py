@@ -1,6 +1,6 @@
 """The worst likely assignment bound (Li, Sonmez, Cataltepe and Bax), which withholds no label from the classifier.
 
-Proof: docs/guarantees.md#the-worst-likely-assignment.
+Proof: docs/appendix/guarantees.md#the-worst-likely-assignment.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """The parts of the working nodes, and the splits that each part's real split is ranked among.
 
-Proof: docs/guarantees.md#the-worst-likely-assignment.
+Proof: docs/appendix/guarantees.md#the-worst-likely-assignment.
 """
 
 import math

@@ -2,7 +2,7 @@
 
 For each number of errors, from the most down, the search asks whether some likely assignment makes exactly that many.
 The number it is working on is therefore always a valid bound, wherever it stops.
-Proof that no likely assignment is pruned: docs/guarantees.md#the-search.
+Proof that no likely assignment is pruned: docs/appendix/guarantees.md#the-search.
 """
 
 from functools import partial

@@ -1,4 +1,4 @@
-"""A batch that brings labels near as much doubt as it can. Method: docs/explaining.md#whom-to-label-next."""
+"""A batch that brings labels near as much doubt as it can. Method: docs/appendix/explaining.md#whom-to-label-next."""
 
 import heapq
 

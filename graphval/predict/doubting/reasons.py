@@ -8,7 +8,7 @@ from graphval.network.classes import UNKNOWN, as_text, recode
 from graphval.network.snapshot import Network, View
 from graphval.predict.explaining import hiding, wording
 from graphval.predict.explaining.fitted import Fitted
-from graphval.predict.explaining.neighbours import row_of
+from graphval.predict.explaining.neighbours import neighbours_of
 from graphval.predict.explaining.probe import fell
 
 _LISTED = 3
@@ -59,7 +59,7 @@ def _feature_text(view: View, names: list[str], node: int) -> str:
 
 def _links_text(network: Network, shown: Ints, node: int, likelier: int) -> str:
     """Such as `4 linked nodes, of which 3 known as fraud (u1, u7, u9) and 0 as legit`. Empty if it has none."""
-    linked = row_of(network.links.symmetric, node)
+    linked = neighbours_of(network.links, node)
     if not len(linked):
         return ""
     text = f"{len(linked):,} linked node{'s' * (len(linked) > 1)}"

@@ -9,7 +9,7 @@ from graphval.base.arrays import Ints
 from graphval.network.snapshot import Network, View
 from graphval.predict.explaining import hiding, wording
 from graphval.predict.explaining.hiding import Hidden
-from graphval.predict.explaining.neighbours import row_of, rows_by_type
+from graphval.predict.explaining.neighbours import neighbours_of, row_of
 
 _MOST_NODES, _MOST_TOKENS = 60, 60
 _MOST_GROUPS, _KEYS_KEPT = 3, 20  # groups by class, and as many by the kind of link
@@ -51,9 +51,9 @@ class Candidates:
 
     def _add_linked_nodes(self) -> None:
         network, codes = self.network, self.view.codes
-        linked = row_of(network.links.symmetric, self.node)
+        linked = neighbours_of(network.links, self.node)
         linked = linked[np.argsort(codes[linked] < 0, kind="stable")]
-        kinds = {name: row.indices for name, row in rows_by_type(network.links, np.array([self.node])).items()}
+        kinds = {name: row.indices for name, row in network.links.around_by_type(np.array([self.node])).items()}
 
         def candidate(kind: str, nodes: Ints, text: str) -> Candidate:
             links = [name for name, members in kinds.items() if np.isin(nodes, members).any()]

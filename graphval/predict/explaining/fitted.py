@@ -8,6 +8,7 @@ import numpy as np
 from graphval.classifiers.protocol import Classifier, Model, Prediction, predict
 from graphval.network.classes import Classes
 from graphval.network.snapshot import View
+from graphval.predict.trained import Trained
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,8 @@ class Fitted:
     view: View  # what the model inferred on
     seed: int
     kept: Model | None  # the worst likely assignment keeps none
+    examples: View | None = None  # what the fit saw, if not `view`
+    reused: Trained | None = None  # if there was no fit, since an earlier run's model served
     _inferred: dict[Classes, Prediction] = field(default_factory=dict)
 
     @cached_property

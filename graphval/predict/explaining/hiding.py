@@ -6,8 +6,9 @@ from itertools import chain
 
 import numpy as np
 
-from graphval.base.arrays import Ints, Mask, Sparse
+from graphval.base.arrays import Ints, Mask
 from graphval.network.attributes import Attribute
+from graphval.network.links import dropping
 from graphval.network.snapshot import View
 
 _SAMPLE = 20_000
@@ -62,19 +63,9 @@ def without_features(view: View, nodes: Mask, names: Iterable[str]) -> View:
 
 
 def without_tokens(attribute: Attribute, nodes: Mask, tokens: Mask) -> Attribute:
-    return replace(attribute, values=_dropping(attribute.values, (nodes, tokens)))
+    return replace(attribute, values=dropping(attribute.values, (nodes, tokens)))
 
 
 def without_links(view: View, one: Mask, other: Mask) -> View:
     """Without the links between any of `one` and any of `other`, in both directions."""
-    by_type = {name: _dropping(matrix, (one, other), (other, one)) for name, matrix in view.links.by_type.items()}
-    count = sum(matrix.nnz for matrix in by_type.values())
-    return replace(view, links=replace(view.links, by_type=by_type, count=count))
-
-
-def _dropping(matrix: Sparse, *blocks: tuple[Mask, Mask]) -> Sparse:
-    kept = matrix.copy()
-    for rows, columns in blocks:
-        kept.data[np.repeat(rows, np.diff(kept.indptr)) & columns[kept.indices]] = 0
-    kept.eliminate_zeros()
-    return kept
+    return replace(view, links=view.links.without(one, other))

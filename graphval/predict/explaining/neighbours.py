@@ -1,4 +1,4 @@
-"""A node's linked nodes, and the kinds of link that join them to it."""
+"""A node's linked nodes."""
 
 import numpy as np
 
@@ -12,6 +12,6 @@ def row_of(matrix: Sparse, row: int) -> Ints:
     return np.asarray(matrix.indices[span][np.argsort(-matrix.data[span], kind="stable")])
 
 
-def rows_by_type(links: Links, nodes: Ints) -> dict[str, Sparse]:
-    """For each kind of link, a row for each of `nodes` with its neighbours in either direction."""
-    return {name: (matrix[nodes] + matrix[:, nodes].T).tocsr() for name, matrix in links.by_type.items()}
+def neighbours_of(links: Links, node: int) -> Ints:
+    """In either direction, the heaviest first."""
+    return row_of(links.around(np.array([node])), 0)

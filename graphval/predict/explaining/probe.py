@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from graphval.base.arrays import Floats, Ints, Mask, Sparse
+from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.randomness import stream
 from graphval.classifiers.protocol import predict
 from graphval.network.classes import Classes
+from graphval.network.links import Links
 from graphval.network.snapshot import View
 from graphval.predict.explaining import hiding
 from graphval.predict.explaining.fitted import Fitted
@@ -26,7 +27,7 @@ class Probe:
         self._fitted, self._classes, self._nodes, self._code = fitted, classes, nodes, code
         whole = fitted.view
         self.whole = 2 * size >= len(whole)
-        self._kept = np.ones(len(whole), dtype=bool) if self.whole else _nearest(whole.links.symmetric, nodes, size)
+        self._kept = np.ones(len(whole), dtype=bool) if self.whole else _nearest(whole.links, nodes, size)
         self.view = whole if self.whole else _among(whole, self._kept)
         self._places = np.searchsorted(np.flatnonzero(self._kept), nodes)
         self._tried: dict[Hidden, Floats] = {}
@@ -91,15 +92,15 @@ def _mask(size: int, positions: Ints | list[int]) -> Mask:
     return mask
 
 
-def _nearest(matrix: Sparse, nodes: Ints, size: int) -> Mask:
+def _nearest(links: Links, nodes: Ints, size: int) -> Mask:
     """`nodes`, all their neighbours, and then ring after ring, of the last only those that a walk most often reaches.
 
     Where the rings run out it goes on from random nodes, since a model may measure a node against the average one.
     """
-    kept, rng = _mask(matrix.shape[0], nodes), stream(0, "surroundings")
-    ring, mass, room = nodes, np.ones(len(nodes)), matrix.shape[0]
+    kept, rng = _mask(links.size, nodes), stream(0, "surroundings")
+    ring, mass, room = nodes, np.ones(len(nodes)), links.size
     while room > 0:
-        rows = matrix[ring]
+        rows = links.around(ring)
         reached = (mass / np.maximum(rows.sum(axis=1), np.finfo(float).tiny)) @ rows
         ring = np.unique(rows.indices[~kept[rows.indices]])
         if not len(ring):
@@ -119,4 +120,6 @@ def _among(view: View, kept: Mask) -> View:
         attributes={name: attribute.of(kept) for name, attribute in view.attributes.items()},
         codes=view.codes[kept],
         _key_hashes=view._key_hashes[kept],
+        _timeline=view._timeline and view._timeline.of(kept),
+        _cut=None if view._cut is None else view._cut[kept],
     )

@@ -15,7 +15,7 @@ from graphval.network.snapshot import Network
 from graphval.predict.explaining import hiding, wording
 from graphval.predict.explaining.fitted import Fitted
 from graphval.predict.explaining.hiding import Hidden
-from graphval.predict.explaining.neighbours import row_of, rows_by_type
+from graphval.predict.explaining.neighbours import row_of
 from graphval.predict.explaining.probe import Probe, fell
 
 _LISTED = 3
@@ -33,7 +33,7 @@ class _Trial:
 def reasons(network: Network, fitted: Fitted, flags: Mask, positive: int) -> Array:
     """For each flagged node, what its score fell without. The others have empty text."""
     texts = np.full(len(network), "", dtype=object)
-    texts[flags & fitted.view.labelled] = "the audit's answer"
+    texts[flags & fitted.view.labelled] = "a reviewer's answer"
     if len(nodes := np.flatnonzero(flags & ~fitted.view.labelled)):
         try:
             with stage("Finding the reasons"):
@@ -48,7 +48,7 @@ def cases(network: Network, flags: Mask, positive: int, probabilities: Floats) -
     from scipy.sparse.csgraph import connected_components
 
     nodes, joining = np.flatnonzero(flags), flags | (network.codes == positive)
-    rows = network.links.symmetric[nodes].tocoo()
+    rows = network.links.around(nodes).tocoo()
     kept = joining[rows.col]
     graph = sparse.coo_array((np.ones(kept.sum()), (nodes[rows.row[kept]], rows.col[kept])), (len(network),) * 2)
     nodes = nodes[np.argsort(-probabilities[nodes], kind="stable")]
@@ -111,9 +111,9 @@ def _likeliest(trials: list[_Trial], network: Network, fitted: Fitted, nodes: In
 
 
 def _links(network: Network, fitted: Fitted, nodes: Ints, positive: int) -> list[_Trial]:
-    view, rows = fitted.view, network.links.symmetric[nodes]
+    view, rows = fitted.view, network.links.around(nodes)
     codes = recode(view.codes, view.classes, network.classes)
-    by_type = rows_by_type(network.links, nodes)
+    by_type = network.links.around_by_type(nodes)
 
     def trial(others: Mask) -> _Trial:
         kinds = {name: matrix @ others > 0 for name, matrix in by_type.items()}

@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from graphval.audits.audit import Audit
 from graphval.audits.evidence import Conflict, conflict
 from graphval.audits.following import Predictions
 from graphval.audits.loosening import loosening
-from graphval.base.arrays import Mask
+from graphval.base.arrays import Ints, Mask
 from graphval.base.errors import InputError, some
 from graphval.base.notices import Notice
 from graphval.bounds.accepting import surest
@@ -17,7 +18,7 @@ from graphval.bounds.losses import Loss
 from graphval.bounds.statements import figures
 from graphval.bounds.wording import Facts
 from graphval.classifiers.protocol import Prediction
-from graphval.network.classes import recode
+from graphval.network.classes import UNKNOWN, recode
 from graphval.network.snapshot import Network
 from graphval.predict.methods.method import Bounded, Checked, Method, Problem
 from graphval.predict.settings import setup_of
@@ -29,6 +30,9 @@ _DRIFT = 0.15
 class Carried(Method):
     name = "audit"
     rests_on_labels = False
+
+    def tests_the_labels(self, problem: Problem) -> bool:
+        return False
 
     def delta(self, problem: Problem) -> float:
         """It is not spread over runs, since all that follow an audit rest on that audit's one event."""
@@ -50,9 +54,9 @@ class Carried(Method):
             raise InputError(f"Audit {audit.audit_id} is about another --scope. Each scope needs an audit of its own.")
         found, answers = conflict(audit, network, now), audit.answered(network.keys, network.classes)
         learns = (settings.learn_from_answers or settings.positives_only) and network.supplied is None
-        shown = (
-            problem.network._with_codes(np.where(network.known, network.codes, answers)) if learns else problem.network
-        )
+        verdicts = _verdicts(problem, network, answers)
+        codes = np.where(verdicts >= 0, verdicts, np.where(network.known | (not learns), network.codes, answers))
+        shown = problem.network if np.array_equal(codes, network.codes) else problem.network._with_codes(codes)
         predicted = problem.source.predict(shown)
         prediction, flagging, flags = predicted.prediction, problem.flagging, problem.flags(predicted.prediction)
         if problem.source.may_be_held_still and audit.lapse(now) is None:
@@ -94,6 +98,7 @@ class Carried(Method):
             audit=followed.audit,
             accepted=followed.accepted if tonight.accepted is None else tonight.accepted,
             sets=followed.sets,
+            verdicts=verdicts,
             checked=_checked(followed.audit, network),
         )
 
@@ -115,6 +120,17 @@ def _audit(problem: Problem) -> Audit:
             "--method audit needs a standing or closed audit of this task. `graphval audit start` makes one."
         )
     return problem.context.audit
+
+
+def _verdicts(problem: Problem, network: Network, answers: Ints) -> Ints:
+    """The classes that reviewers gave outside the audit, for the model to learn from. An audit's answer goes first."""
+    codes, given = np.full(len(network) + 1, UNKNOWN, dtype=np.int32), problem.context.verdicts
+    if given and network.supplied is None:
+        position: dict[object, int] = {value: code for code, value in enumerate(network.classes)}
+        meaning = _audit(problem).frozen.meaning
+        places = network._positions(pd.Index(list(given), dtype=object).infer_objects())
+        codes[places] = [position.get(meaning(value), UNKNOWN) for value in given.values()]
+    return np.where(answers >= 0, UNKNOWN, codes[:-1])  # the last is for nodes that are gone
 
 
 def _to_accept(network: Network, learnt: Mask, prediction: Prediction, audit: Audit, rate: float | None) -> Mask | None:

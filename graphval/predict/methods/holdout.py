@@ -15,7 +15,8 @@ from graphval.predict.hidden import hide_and_predict
 from graphval.predict.methods.method import Bounded, Problem, Sampled
 from graphval.predict.methods.subsets import shares_of, with_subsets
 from graphval.predict.settings import Settings
-from graphval.predict.sources import Predicted
+from graphval.predict.sources import Learning, Predicted
+from graphval.predict.trained import Remembering, Trained, labels_of
 
 
 class Holdout(Sampled):
@@ -31,25 +32,32 @@ class Holdout(Sampled):
     def bound(self, problem: Problem) -> Bounded:
         network, settings, two_tests = problem.network, problem.settings, problem.context.format > 1
         check = of_two(problem.check) if two_tests else problem.check
-        if two_tests:
+        if (stored := _reusable(problem)) and (stored.held_out or self.objection(problem, check)):
+            # New links might call for another size. With no guarantee to give, the model saw every label.
+            sample = draw_holdout(network, settings.seed, stored.held_out)
+        elif two_tests:
             sample = draw_for(network, settings, _uses_all_labels(problem, self.objection(problem, check)))
         else:
             sample = draw_format_1(network, settings.seed)
-        tested = hide_and_predict(network, problem.classifier, sample, settings.seed)
+        classifier = problem.classifier
+        fitting = classifier if stored is None else Remembering(classifier, stored)
+        tested = hide_and_predict(network, fitting, sample, settings.seed)
         if two_tests:
             check = of_two(problem.check, check_scores(tested))
         objection = self.objection(problem, check)
         model, prediction = tested.model, tested.prediction
         if all_labels := _uses_all_labels(problem, objection):
             # Without a guarantee an audit comes next. It should freeze what later runs will predict from all labels.
-            model, prediction = tested.with_all_labels(refit=problem.classifier if objection else None)
+            model, prediction = tested.with_all_labels(refit=fitting if objection else None)
         view = network.view() if all_labels else tested.blind
+        reused = stored if stored is not None and model is stored.model else None
+        fitted = Fitted(classifier, view, settings.seed, model, view if objection else tested.blind, reused)
         for_totals, shares = shares_of(problem, self.delta(problem))
         bound = holdout_bound(tested, prediction, for_totals, problem.flagging)
         counts = ("held_out", "held_out_errors", "held_out_max_errors", "changed")
         totals = Bounded(
             statements=bound.statements,
-            predicted=Predicted(prediction, Fitted(problem.classifier, view, settings.seed, model)),
+            predicted=Predicted(prediction, fitted),
             detail={"predict_with": "all-labels" if all_labels else "held-out"}
             | {name: getattr(bound, name) for name in counts},
             estimated_error_rate=tested.estimated_error_rate,
@@ -74,6 +82,13 @@ class Holdout(Sampled):
                 "were used."
             )
         return text.format_map(facts["detail"])
+
+
+def _reusable(problem: Problem) -> Trained | None:
+    """Were anything else different, the holdout would be drawn from labels that the stored model saw."""
+    stored = problem.source.stored if isinstance(problem.source, Learning) else None
+    same = stored and stored.settings == problem.settings.record() and stored.labels == labels_of(problem.network)
+    return stored if same else None
 
 
 def _uses_all_labels(problem: Problem, objection: str | None) -> bool:

@@ -14,12 +14,14 @@ from graphval.base.arrays import Floats, Ints, Mask
 from graphval.base.errors import InputError
 from graphval.base.ids import new_id
 from graphval.bounds.assumption.check import Check, check_assumption
+from graphval.bounds.assumption.giveaways import giveaways, is_named, objection_to
 from graphval.bounds.losses import Flagging
 from graphval.bounds.statements import Statement
 from graphval.bounds.wording import Facts, standout
 from graphval.classifiers.protocol import Classifier, Prediction
 from graphval.network.classes import as_text
 from graphval.network.snapshot import Network
+from graphval.network.task import as_tuple
 from graphval.predict.classify import flags_of
 from graphval.predict.context import Context
 from graphval.predict.settings import Settings
@@ -61,7 +63,15 @@ class Problem:
 
     @cached_property
     def check(self) -> Check:
-        return check_assumption(self.network, self.settings.seed, self.settings.sampler, self.context.format == 1)
+        return check_assumption(self.network, self.settings.seed, self.settings.sampler, self.context.format)
+
+    @cached_property
+    def giveaways(self) -> list[str]:
+        """graphval's classifiers have no part in another tool's predictions, and older releases did not look."""
+        if self.network.supplied is not None or self.context.format < 3:
+            return []
+        vouched = as_tuple(self.settings.not_a_leak)
+        return [name for name in giveaways(self.network) if not any(is_named(name, each) for each in vouched)]
 
 
 class Checked(NamedTuple):
@@ -83,6 +93,7 @@ class Bounded:
     accepted: Mask | None = None
     sets: Mask | None = None  # [node, class]
     checked: Checked | None = None
+    verdicts: Ints | None = None  # the reviewers' that the model learnt from, or -1
     estimates: Mapping[str, float] | None = None  # likely totals by statement, if `checked` cannot give them
     audit: Audit | None = None  # if following it has changed it
     detail: dict[str, Any]  # the method's own counts
@@ -106,6 +117,10 @@ class Method(ABC):
     def own_options(self, settings: Settings) -> list[str]:
         """The options given that no other method has. They select this one."""
         return []
+
+    def tests_the_labels(self, problem: Problem) -> bool:
+        """Whether the result should say if the labels look like a random sample."""
+        return True
 
     def delta(self, problem: Problem) -> float:
         return problem.settings.delta / problem.settings.spread_over
@@ -166,6 +181,8 @@ class Sampled(Method):
             return ONLY_POSITIVES
         if settings.labels == "chosen":
             return "The labelled nodes were chosen, so a score on them says nothing about the others."
+        if network._comes_later:
+            return "The unlabelled nodes are later than the labelled ones, which so are no random sample of them."
         if len(shown := np.unique(network.codes[network.labelled])) == 1:
             return (
                 f"Every labelled node has the one class `{as_text(network.classes[shown[0]])}`, as when only that "
@@ -177,6 +194,8 @@ class Sampled(Method):
             and found.undoes_labels(settings.declared_after, network.fingerprint)
         ):
             return found.reason
+        if problem.giveaways:
+            return objection_to(problem.giveaways)
         if (check := check or problem.check).objects:
             return self.suspicion(check)
         if audit is not None and (count := biased_labels(audit, network)):

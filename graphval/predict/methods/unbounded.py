@@ -11,7 +11,12 @@ class Unbounded(Sampled):
     def suits(self, problem: Problem) -> tuple[bool, str | None]:
         if problem.network.supplied is not None:
             return True, "no label is known to be unseen by the other tool"
+        if problem.network._comes_later:
+            return True, "earlier labels say nothing sure about later nodes"
         return problem.settings.positives_only, "positives alone can be bounded only by an audit"
+
+    def tests_the_labels(self, problem: Problem) -> bool:
+        return False
 
     def bound(self, problem: Problem) -> Bounded:
         network, predicted = problem.network, problem.source.predict(problem.network)

@@ -50,6 +50,11 @@ def require_supported(task: Task, command: str) -> None:
             f"{command} follows links inside the database, so it cannot use --link-query. Name them with "
             "--relationship or --via, or store the query's links as relationships."
         )
+    if task.same or task.class_link:
+        raise InputError(
+            f"{command} follows links and reads classes inside the database, so it cannot use "
+            f"{'--same' if task.same else '--class-link'}. Leave that out."
+        )
     if task.default_weight is not None:
         require_between("--default-weight", task.default_weight, 0, _LARGEST_WEIGHT, closed=True)
 

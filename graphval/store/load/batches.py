@@ -7,7 +7,6 @@ locks the groups that it touches, and batches are ordered so that neighbours in 
 import threading
 from contextlib import ExitStack
 from itertools import zip_longest
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from graphval.base.arrays import Ints
 from graphval.base.errors import DatabaseError
 from graphval.store.connection import in_batches
 from graphval.store.lease import Lease
-from graphval.store.load.links import Ends, Links
+from graphval.store.load.links import Links
 from graphval.store.load.nodes import batch_size, parallel_lists
 from graphval.store.load.records import ROWS_PER_LOAD
 from graphval.store.queries import query
@@ -42,14 +41,21 @@ def schedule(rows: Ints, source: Ints, target: Ints, size: int) -> Ints:
     return np.concatenate([batch for pair in pairs for batch in pair if batch is not None])
 
 
-def create_links(lease: Lease, links: Links, ends: Ends, properties: dict[str, Any]) -> None:
+def create_links(lease: Lease, links: Links) -> None:
+    ends, properties = links.ends, links.properties
     near, far, size = ends.near, ends.far, batch_size(properties)
     source_keys = near.keys()
     target_keys = source_keys if far is near else far.keys()
     source_ids = locate(lease.connection, near.label, near.key, source_keys)
     target_ids = source_ids if far is near else locate(lease.connection, far.label, far.key, target_keys)
-    names = {"label": near.label, "target_label": far.label, "key": near.key, "names": list(properties)}
-    text = query("load/create_links", type=links.record["relationship"], **names)
+    names = {"label": near.label, "target_label": far.label, "key": near.key, "target_key": far.key}
+    names["type"] = links.record["relationship"]
+    text, unlink, moved = (
+        query("load/create_links", names=list(properties), **names),
+        query("load/unlink", **names),
+        links.moved,
+    )
+    in_batches(lambda part: lease.write(unlink, keys=moved[part]), len(moved), size, "Removing old links", threads=1)
     order, locks = schedule(links.rows, ends.source, ends.target, size), [threading.Lock() for _ in range(_GROUPS)]
 
     def create(part: slice) -> None:

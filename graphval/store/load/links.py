@@ -1,6 +1,8 @@
 """The links of a load: which of its rows are not stored yet."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +38,9 @@ class Links:
 
     record: Row
     rows: Ints
+    ends: Ends
+    properties: Mapping[str, Any] = field(default_factory=dict)
+    moved: Sequence[Any] = ()  # the keys of the nodes whose stored link of this type gives way to the new one
 
 
 def rows_by_type(edges: EdgeTable, relationship: str) -> dict[str, Mask]:
@@ -65,6 +70,8 @@ def link_record(edges: EdgeTable, content: str, kind: str, wanted: Mask, ends: E
         "node_label": node_label,
         "key": ends.near.key,
         "relationship": kind,
+        "target_label": ends.far.label,
+        "target_key": ends.far.key,
         "source": edges.cells.origin,
         "rows": int(wanted.sum()),
         "columns": list(edges.properties),
@@ -83,7 +90,22 @@ def plan_links(record: Row, wanted: Mask, ends: Ends, *, look: bool, append: boo
             missing[present] = False
     elif counts["links"] and missing.any() and not append:
         _refuse_doubles(record, missing, ends)
-    return Links(record=record, rows=np.flatnonzero(missing).astype(np.int32))
+    return Links(record=record, rows=np.flatnonzero(missing).astype(np.int32), ends=ends)
+
+
+def plan_column_links(about: Row, ends: Ends, *, look: bool) -> Links:
+    """The links that --link makes. A node has one of this type, so a row that comes again adds none."""
+    identity = digest([*about.values()], [ends.near.texts.take(ends.source), pa.array(ends.target)])
+    record = about | {"id": identity, "number": int(identity[:8], 16) >> 1, "rows": int(ends.known.sum())}
+    linked, right = np.zeros((2, len(ends.near.texts) + 1), dtype=bool)
+    wanted = np.full(len(linked), -2)
+    wanted[ends.source] = ends.target
+    for sources, targets in ends.near.stored.link_ends(about["relationship"], ends.far.stored) if look else ():
+        nodes = ends.near.find(sources)
+        linked[nodes] = right[nodes[wanted[nodes] == ends.far.find(targets)]] = True
+    rows = np.flatnonzero(ends.known & ~right[ends.source]).astype(np.int32)
+    moved = ends.near.keys()[ends.source[rows][linked[ends.source[rows]]]].tolist()
+    return Links(record=record | {"columns": [], "filled": []}, rows=rows, ends=ends, moved=moved)
 
 
 def _refuse_doubles(record: Row, wanted: Mask, ends: Ends) -> None:
@@ -93,7 +115,7 @@ def _refuse_doubles(record: Row, wanted: Mask, ends: Ends) -> None:
     kind = record["relationship"]
     new = np.sort(pairs(ends.source[wanted], ends.target[wanted]))
     doubled = np.zeros(len(new), bool)
-    for sources, targets in ends.near.stored.link_ends(kind, ends.far.label):
+    for sources, targets in ends.near.stored.link_ends(kind, ends.far.stored):
         old = pairs(ends.near.find(sources), ends.far.find(targets))
         at = np.minimum(np.searchsorted(new, old), len(new) - 1)
         doubled[at[new[at] == old]] = True

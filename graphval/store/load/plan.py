@@ -1,23 +1,30 @@
 """What a load would change, worked out by reading only. Every refusal is made here, before any write."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphval.base.errors import InputError, require_choice, some
+from graphval.base.errors import InputError, require_choice, some, suggest
+from graphval.base.progress import log
 from graphval.files.dataset import Dataset, digest
 from graphval.files.edge_table import EdgeTable
+from graphval.files.flat import as_key_text, link_type
+from graphval.files.values import type_of
+from graphval.network.classes import names_a_class
+from graphval.network.keys import NAMES_A_KEY
 from graphval.store.connection import Connection, Row
 from graphval.store.load.additions import refuse_losses
 from graphval.store.load.ends import by_ids, respelled
-from graphval.store.load.links import Ends, Links, content_of, link_record, plan_links, rows_by_type
+from graphval.store.load.links import Ends, Links, content_of, link_record, plan_column_links, plan_links, rows_by_type
 from graphval.store.load.nodes import Nodes
 from graphval.store.load.records import read_records
 from graphval.store.load.replace import Replaced
 from graphval.store.load.stored import Stored
+from graphval.store.names import users_properties
 from graphval.store.queries import quote
 
 DEFAULT_RELATIONSHIP = "LINKS_TO"
@@ -36,9 +43,10 @@ class Destination:
     discard_added: bool = False
     append: bool = False
     add_to_existing: bool = False
+    link: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in (self.node_label, self.relationship, self.target_node_label, self.key):
+        for name in (self.node_label, self.relationship, self.target_node_label, self.key, *self.link.values()):
             if name is not None:
                 quote(name)
                 if name.startswith(("Graphval", "gv_")):
@@ -85,6 +93,8 @@ class Plan:
         self.unknown_keys = self.skipped = 0
         if data.edges:
             self._plan_links(data.edges)
+        for column, label in to.link.items():
+            self._plan_column(column, label)
 
     def is_complete(self, record: Row) -> bool:
         return any(known["id"] == record["id"] and known["status"] == "complete" for known in self.records)
@@ -96,13 +106,30 @@ class Plan:
             return Replaced(label=self.to.node_label, records=self.records, nodes_too=True)
         return Replaced(label=self.to.node_label, records=links, nodes_too=False)
 
-    def _nodes(self, label: str) -> Nodes:
+    def _key_of(self, label: str, column: str | None) -> str:
+        """Nodes of another kind keep the key that they have: from their own load, or else named as `column` is."""
+        if label == self.to.node_label or self._connection is None:
+            return self.to.key
+        keys = [record["key"] for record in self._others if record["node_label"] == label]
+        keys += [each["target_key"] for each in (*self.records, *self._others) if each.get("target_label") == label]
+        if keys or not (stored := users_properties(self._connection, label)):
+            return str(next(iter(keys), self.to.key))
+        for name in (column, self.to.key):
+            if name in stored:
+                return name
+        raise InputError(
+            f"The stored :{label} nodes have no property `{column}` or `{self.to.key}` to find them by. Name the "
+            f"file's column as their key is named: one of {some(stored)}."
+        )
+
+    def _nodes(self, label: str, column: str | None = None) -> Nodes:
         if label not in self.nodes:
-            own, stored = label == self.to.node_label, Stored(self._connection, label, self.to.key)
+            own, stored = label == self.to.node_label, Stored(self._connection, label, self._key_of(label, column))
             doomed = bool(own and self.replaced and self.replaced.nodes_too)
             keys = stored.keys(without_loaded=doomed, add_to_existing=self.to.add_to_existing)
             replaced = stored.keys(without_loaded=False, add_to_existing=True) if doomed else ()
-            self.nodes[label] = Nodes(stored, keys, text_keys=self.data.text_keys, replaced=replaced)
+            text_keys = self.data.text_keys and label not in self.to.link.values()
+            self.nodes[label] = Nodes(stored, keys, text_keys=text_keys, replaced=replaced)
         return self.nodes[label]
 
     def _end_labels(self, edges: EdgeTable) -> tuple[str, str]:
@@ -114,7 +141,9 @@ class Plan:
         return (near, label) if far == own else (label, far)
 
     def _plan_links(self, edges: EdgeTable) -> None:
-        sides = [self._nodes(label) for label in self._end_labels(edges)]
+        sides = list(map(self._nodes, self._end_labels(edges), edges.end_columns))
+        if sides[0] is sides[1]:
+            self._warn_of_two_kinds(*edges.end_columns)
         policy = self.to.unknown_nodes or ("refuse" if self.data.nodes else "create")
         found = []
         for side, end in zip(sides, edges.ends, strict=True):
@@ -143,7 +172,35 @@ class Plan:
         for kind, wanted in rows_by_type(edges, self.to.relationship or DEFAULT_RELATIONSHIP).items():
             quote(kind)
             record = link_record(edges, content, kind, wanted, ends, self.to.node_label)
-            self.links.append(plan_links(record, wanted, ends, look=not self.to.replace, append=self.to.append))
+            links = plan_links(record, wanted, ends, look=not self.to.replace, append=self.to.append)
+            self.links.append(replace(links, properties=edges.properties))
+
+    def _warn_of_two_kinds(self, near: str, far: str) -> None:
+        theirs = [record["node_label"] for record in self._others if record["key"] == far != self.to.key]
+        if theirs or (near == self.to.key and NAMES_A_KEY.fullmatch(far)):
+            log.warning(
+                "Warning: `%s` may name another kind of node, but both ends are taken to be :%s. If so, load again "
+                "with --replace --target-node-label %s.",
+                *(far, self.to.node_label, theirs[0] if theirs else "LABEL"),
+            )
+
+    def _plan_column(self, column: str, label: str) -> None:
+        table = self.data.nodes
+        if table is None or column not in table.properties:
+            near = suggest(column, table.properties) if table else " It is for a file of nodes."
+            raise InputError(f"--link names `{column}`, which is not a column.{near}")
+        if names_a_class(column) or type_of(table.properties[column]) in ("tokens", "vector"):
+            raise InputError(f"--link cannot use `{column}`, which holds lists or the class. Leave it out.")
+        values, far = as_key_text(table.properties[column]), self._nodes(label, column)
+        far.add(pc.unique(values).drop_null())
+        ends = Ends(near=self.own, far=far, source=self.own.find(table.keys), target=far.find(values))
+        about = {"node_label": self.own.label, "key": self.own.key, "relationship": link_type(column), "column": column}
+        about |= {"target_label": label, "target_key": far.key, "source": table.cells.origin}
+        links = plan_column_links(about, ends, look=not self.to.replace)
+        earlier = [each["id"] for each in self.records if each.get("column") == column]
+        # With none, links that are there already come from an offline import that was interrupted before its record.
+        if len(links.rows) or links.record["id"] in earlier or not earlier:
+            self.links.append(links)
 
     def _keys_of(self, ids: Any, side: Nodes) -> Any:
         records = [record for record in (*self.records, *self._others) if record["node_label"] == side.label]

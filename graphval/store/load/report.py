@@ -89,7 +89,7 @@ class LoadReport:
     def _outcome(self) -> str:
         if self.status == "unchanged":
             return f"Already loaded as :{self.node_label}. Nothing changed."
-        made = f"{self.nodes_created:,} nodes" + (f" and {self.links_created:,} links" if self.edge_table else "")
+        made = f"{self.nodes_created:,} nodes" + (f" and {self.links_created:,} links" if self.relationships else "")
         names = ", ".join(f":{name}" for name in (self.node_label, *self.relationships))
         if self.status == "checked":
             return f"A load into an empty database would create {made} ({names}). Nothing was written."

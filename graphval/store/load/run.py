@@ -11,6 +11,7 @@ from graphval.files.keeping import note_loaded
 from graphval.files.sources import Reading, Source
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease, LoadLease
+from graphval.store.load import offline
 from graphval.store.load.batches import create_links
 from graphval.store.load.nodes import create_nodes, make_key_unique, update_nodes
 from graphval.store.load.plan import Destination, Plan
@@ -32,6 +33,7 @@ def load(
     add_to_existing: bool = False,
     unknown_nodes: str | None = None,
     target_node_label: str | None = None,
+    link: Mapping[str, str] | None = None,
     source_column: str | None = None,
     target_column: str | None = None,
     node_columns: Sequence[str] | None = None,
@@ -55,6 +57,7 @@ def load(
         discard_added=discard_added,
         append=append,
         add_to_existing=add_to_existing,
+        link=link or {},
     )
     reading = Reading(
         key=key,
@@ -65,30 +68,44 @@ def load(
         column_type=column_type or {},
         decimal=decimal,
         encoding=encoding,
+        link=list(link or ()),
     )
     data = read_dataset(nodes, edges, reading, needs_types=relationship is None)
     if dry_run:
         return _report(Plan(None, data, to), "checked")
-    with LoadLease(connection if isinstance(connection, Connection) else connection()) as lease:
-        plan = Plan(lease.connection, data, to)
+    connection = connection if isinstance(connection, Connection) else connection()
+    links = (len(data.edges.ends[0]) if data.edges else 0) + len(to.link) * (len(data.nodes.keys) if data.nodes else 0)
+    first = Plan(None, data, to) if offline.may_import(connection, links) else None
+    first = first if first and offline.imported(connection, first) else None
+    with LoadLease(connection) as lease:
+        plan = first or Plan(connection, data, to)
         for source in (nodes, edges):
             if isinstance(source, str | Path):
                 note_loaded(Path(source))
-        return _apply(lease, plan)
+        return _record_import(lease, plan) if first else _apply(lease, plan)
+
+
+def _record_import(lease: Lease, plan: Plan) -> LoadReport:
+    """If this is interrupted, the same load again finds the nodes and links there, and records them."""
+    for nodes in plan.nodes.values():
+        make_key_unique(lease.connection, nodes.label, nodes.key)
+    for record in filter(None, [plan.node_record, *(links.record for links in plan.links)]):
+        begin(lease, record)
+        set_status(lease, [record["id"]], "complete")
+    return _report(plan, "loaded")
 
 
 def _apply(lease: Lease, plan: Plan) -> LoadReport:
     deleted = plan.replaced.delete(lease, plan.to.key) if plan.replaced else (0, 0)
     if plan.own.old and plan.unknown_keys and not plan.data.nodes and not plan.to.unknown_nodes:
         log.warning("Warning: %s end(s) of links match no stored node, and become nodes.", f"{plan.unknown_keys:,}")
-    for label in plan.nodes:
-        make_key_unique(lease.connection, label, plan.to.key)
+    for nodes in plan.nodes.values():
+        make_key_unique(lease.connection, nodes.label, nodes.key)
     updated = _write_nodes(lease, plan)
     for links in plan.links:
         if len(links.rows) or not plan.is_complete(links.record):
-            assert plan.ends and plan.data.edges
             begin(lease, links.record)
-            create_links(lease, links, plan.ends, plan.data.edges.properties)
+            create_links(lease, links)
             set_status(lease, [links.record["id"]], "complete")
     created = any(len(nodes.texts) > nodes.old for nodes in plan.nodes.values())
     changed = created or updated or any(deleted) or any(len(links.rows) for links in plan.links)
@@ -117,11 +134,11 @@ def _write_nodes(lease: Lease, plan: Plan) -> int:
 
 
 def _report(plan: Plan, status: str, updated: int = 0, deleted: tuple[int, int] = (0, 0)) -> LoadReport:
-    nodes, edges, ends = plan.data.nodes, plan.data.edges, plan.ends
+    nodes, edges = plan.data.nodes, plan.data.edges
     named = {label: np.zeros(len(group.texts), bool) for label, group in plan.nodes.items()}
     if nodes:
         named[plan.own.label][plan.own.find(nodes.keys)] = True
-    if ends:
+    for ends in {id(links.ends): links.ends for links in plan.links}.values():
         named[ends.near.label][ends.source[ends.known]] = named[ends.far.label][ends.target[ends.known]] = True
     return LoadReport(
         status=status,
@@ -130,7 +147,8 @@ def _report(plan: Plan, status: str, updated: int = 0, deleted: tuple[int, int] 
         key=plan.to.key,
         key_type="text" if any(isinstance(key, str) for key in plan.own.keys()[-1:]) else "integer",
         nodes=sum(int(mask.sum()) for mask in named.values()),
-        links=len(edges.ends[0]) - plan.skipped if edges else 0,
+        links=(len(edges.ends[0]) - plan.skipped if edges else 0)
+        + sum(links.record["rows"] for links in plan.links if "column" in links.record),
         nodes_created=sum(len(group.texts) - group.old for group in plan.nodes.values()),
         nodes_updated=updated,
         nodes_deleted=deleted[0],

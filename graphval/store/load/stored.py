@@ -53,8 +53,9 @@ class Stored:
     def link_rows(self, kind: str, number: int) -> Iterator[list[int]]:
         return (block["rows"] for block in self._in_blocks("link_rows", {"type": kind}, _SOURCES_A_READ, number=number))
 
-    def link_ends(self, kind: str, target_label: str) -> Iterator[tuple[Any, Any]]:
-        for block in self._in_blocks("link_ends", {"type": kind, "target_label": target_label}, _SOURCES_A_READ):
+    def link_ends(self, kind: str, targets: "Stored") -> Iterator[tuple[Any, Any]]:
+        names = {"type": kind, "target_label": targets.label, "target_key": targets.key}
+        for block in self._in_blocks("link_ends", names, _SOURCES_A_READ):
             yield as_texts(block["sources"]), as_texts(block["targets"])
 
     def _in_blocks(self, file: str, names: Row, size: int, **parameters: object) -> Iterator[Row]:

@@ -14,7 +14,7 @@ def stored_answers(connection: Connection, task: Task, audit: Audit, name: str) 
     """The property `name` of the audit's nodes, by key."""
     if name.startswith(WRITTEN_PREFIX) or name in (audit.frozen.property, task.predictions):
         raise InputError(f"`{name}` holds predictions, not people's answers. Name the property that the auditors set.")
-    if not (task.class_label and name == task.target):
+    if task._has_target_property or name != task.target:
         require_properties(connection, task.node_label, [("--answers-property", name)])
     values = values_by_key(connection, task, audit.asked, name)
     unknown = audit.frozen.no_class

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from graphval.base.errors import InputError
-from graphval.network.routes import Rules, require_room
+from graphval.network.groups import Groups
+from graphval.network.links import require_room
+from graphval.network.routes import Rules
 from graphval.network.task import Task
 from graphval.store.connection import Connection
 from graphval.store.queries import query
@@ -40,7 +42,11 @@ def _crossing_paths(connection: Connection, first: Task, second: Task) -> int:
         route = read_path(HopReader(connection, task), np.r_[here, there], path)
         # As for --via, a hub counts if neither network alone would leave it out.
         rules = replace(Rules.of(task), max_hub=2 * task.max_hub)
-        (source, target, _), _ = route.ends("", len(here) + len(there), rules, require_room)
+        ends, _ = route.ends("", len(here) + len(there), rules, require_room)
+        if isinstance(ends, Groups):
+            crossing += int(ends.add_up(np.arange(len(here) + len(there))[:, None] >= len(here))[: len(here)].sum())
+            continue
+        source, target, _ = ends
         crossing += int(((source < len(here)) != (target < len(here))).sum()) // (1 if route.kind == "path" else 2)
     return crossing
 

@@ -75,14 +75,17 @@ class DetailReader:
         self._ids: dict[Key, int] = {}
         self._names = {"label": task.node_label, "key": task.key}
         self._direct = list(link_counts(connection, task, read_names(connection)))
-        self._ways: list[Steps] = [(Step(kind, "undirected", None),) for kind in self._direct]
-        self._ways += [steps for ways in paths_of(connection, task).values() for steps in ways]
+        ways: list[Steps] = [(Step(kind, "undirected", None),) for kind in self._direct]
+        ways += [steps for each in paths_of(connection, task).values() for steps in each]
+        names = self._names | {"target": task.target, "by_labels": task.class_label, "class_link": task._class_link}
+        self._links = [(steps[0].type, query("review/neighbours", **names, steps=steps)) for steps in ways]
+        self._links += [(name, query("review/same", **names, name=name)) for name in task.same]
 
     def read(self, key: Key, upcoming: Iterable[Key] = ()) -> Details | None:
         """None if no node has the key. If it must be searched for, the `upcoming` keys are found in the same pass."""
         if (properties := self._properties(key)) is None:
             found = self._connection.read(query("review/find", **self._names), keys=[key, *upcoming], properties=[])
-            self._ids = {row["key"]: row["id"] for row in found}
+            self._ids.update({row["key"]: row["id"] for row in found})
             if (properties := self._properties(key)) is None:
                 return None
         node = self._ids[key]
@@ -90,7 +93,11 @@ class DetailReader:
 
     def _properties(self, key: Key) -> dict[str, str] | None:
         task = self._task
-        usual = [name for name in (*task.feature, task.value, task.by) if name and name not in task._revealing]
+        usual = [
+            name
+            for name in (task.time, *task.same, *task.feature, task.value, task.by)
+            if name and name not in task._revealing
+        ]
         names, text = list(dict.fromkeys(task.show or usual)), query("review/properties", **self._names)
         rows = self._connection.read(text, id=self._ids[key], key=key, properties=names) if key in self._ids else []
         return dict(zip(names, map(as_shown, rows[0]["values"]), strict=True)) if rows else None
@@ -99,14 +106,11 @@ class DetailReader:
         task, found, more = self._task, dict[str, Neighbour](), False
         no_class = {"", *map(as_text, task.unknown)}
         limits = {"most": _MOST_PATHS, "max_hub": task.max_hub}
-        for steps in self._ways:
-            text = query(
-                "review/neighbours", **self._names, target=task.target, by_labels=bool(task.class_label), steps=steps
-            )
+        for name, text in self._links:
             rows = self._connection.read(text, id=node, class_labels=list(task.class_label), **limits)
             more |= len(rows) == _MOST_PATHS
             for row in rows:
-                known, link = as_shown(row["class"]), " ".join([steps[0].type, *map(as_shown, row["between"])])
+                known, link = as_shown(row["class"]), " ".join([name, *map(as_shown, row["between"])])
                 neighbour = Neighbour(row["key"], None if known in no_class else known, link.strip())
                 found.setdefault(as_shown(row["key"]), neighbour)
         return sorted(found.values(), key=lambda each: (each.known_class is None, each.link, str(each.key))), more

@@ -35,26 +35,41 @@ def all_ids(connection: Connection, label: str) -> Ints:
 
 
 def read_table(connection: Connection, task: Task, properties: Sequence[str]) -> "pd.DataFrame":
-    """The properties of the task's nodes, indexed by internal id. Class labels come back as the target."""
-    label, by_labels = task.node_label, bool(task.class_label) and task.target in properties
-    stored = [name for name in dict.fromkeys(properties) if not (by_labels and name == task.target)]
-    ids = all_ids(connection, label)
-    text = query("snapshot/nodes", label=label, by_labels=by_labels)
+    """The properties of the task's nodes, indexed by internal id. Wherever the class is, it is the target."""
+    ids, reader = all_ids(connection, task.node_label), NodeReader(connection, task, properties)
 
     def read(part: slice) -> Row:
-        return connection.read(text, ids=ids[part].tolist(), properties=stored, class_labels=list(task.class_label))[0]
+        return reader.read(ids[part].tolist())
 
     # Vectors and token lists make a node many values wide, so a first look sets the size of a batch.
     first = read(slice(200))
     values = sum(len(v) if isinstance(v, list) else 1 for column in first["columns"] for v in map(_native, column))
     width = max(1, values // max(1, len(first["ids"])))
     require_memory(len(ids) * width * _BYTES_PER_VALUE, f"Reading {len(ids):,} nodes", "Give fewer features.")
-    rows = in_batches(read, len(ids), max(100, min(25_000, _VALUES_PER_QUERY // width)), "Reading nodes")
-    columns = [list(chain.from_iterable(row["columns"][at] for row in rows)) for at in range(len(stored))]
-    table = {name: as_series(column) for name, column in zip(stored, columns, strict=True)}
-    if by_labels:
-        table[task.target] = _classes_from_labels([marks for row in rows for marks in row["marks"]], table[task.key])
-    return pd.DataFrame(table).set_axis(joined(rows, "ids"))
+    return reader.table(in_batches(read, len(ids), max(100, min(25_000, _VALUES_PER_QUERY // width)), "Reading nodes"))
+
+
+class NodeReader:
+    def __init__(self, connection: Connection, task: Task, properties: Sequence[str]) -> None:
+        self._connection, self._task = connection, task
+        self._marked = not task._has_target_property and task.target in properties
+        self._stored = [name for name in dict.fromkeys(properties) if not (self._marked and name == task.target)]
+        classes = {"by_labels": self._marked and task.class_label, "class_link": self._marked and task._class_link}
+        self._text = query("snapshot/nodes", label=task.node_label, **classes)
+
+    def read(self, ids: list[int]) -> Row:
+        labels = list(self._task.class_label)
+        return self._connection.read(self._text, ids=ids, properties=self._stored, class_labels=labels)[0]
+
+    def table(self, rows: Sequence[Row]) -> "pd.DataFrame":
+        task, stored = self._task, self._stored
+        columns = [list(chain.from_iterable(row["columns"][at] for row in rows)) for at in range(len(stored))]
+        table = {name: as_series(column) for name, column in zip(stored, columns, strict=True)}
+        if self._marked:
+            marks = [marks for row in rows for marks in row["marks"]]
+            several = task.class_link and any(len(set(each)) > 1 for each in marks)
+            table[task.target] = pd.Series(marks, dtype=object) if several else _one_each(marks, table[task.key])
+        return pd.DataFrame(table).set_axis(joined(rows, "ids"))
 
 
 def locate(connection: Connection, label: str, key: str, keys: Array) -> Ints:
@@ -114,13 +129,18 @@ def as_series(values: list[Any]) -> "pd.Series":
 
 
 def _native(value: Any) -> Any:
+    if type(value).__name__ == "BrokenHydrationObject":  # what the driver gives for a value that it could not read
+        raise InputError(
+            f"A property that the task reads holds a date or a time that Python cannot: {value.error}. Years must be "
+            "from 1 to 9999. Correct it, or leave that property out."
+        )
     if isinstance(value, neo4j.time.Date | neo4j.time.DateTime | neo4j.vector.Vector):
         return value.to_native()
     return value
 
 
-def _classes_from_labels(labels: list[list[str]], keys: "pd.Series") -> "pd.Series":
-    if several := [key for key, names in zip(keys, labels, strict=True) if len(names) > 1]:
+def _one_each(labels: list[list[str]], keys: "pd.Series") -> "pd.Series":
+    if several := [key for key, names in zip(keys, labels, strict=True) if len(set(names)) > 1]:
         raise InputError(
             f"{len(several):,} nodes have more than one --class-label, such as {some(several, 3)}. Keep one each."
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from graphval.base.arrays import Ints
-from graphval.network.edges import to_weights
+from graphval.network.attributes import to_weights
 from graphval.network.patterns import Pattern, Step
 from graphval.network.routes import Hop, Route
 from graphval.network.snapshot import Network
@@ -22,7 +22,8 @@ from graphval.store.read.user_query import read_user_query
 def link_counts(connection: Connection, task: Task, names: Names) -> dict[str, int]:
     """The relationship types that may join two of the task's nodes, each with how many leave them."""
     counts = {}
-    for kind in task.relationship or (() if task.link_query else names.types):
+    others = [kind for kind in names.types if not task._class_link or kind != task._class_link.type]
+    for kind in task.relationship or (() if task.link_query else others):
         if all((ends := count_links(connection, task.node_label, kind)).values()):
             counts[kind] = ends["out"]
     return counts
@@ -34,6 +35,7 @@ def notes_on_links(task: Task, found: Collection[str], self_loops: int, weighed:
         yield f"{self_loops:,} links from a node to itself were left out."
     asked = {kind: f"--relationship {kind}" for kind in task.relationship}
     asked |= {name: f"--{name}" for name in (*(f"via {via}" for via in task.via), *(f"path {p}" for p in task._paths))}
+    asked |= {f"same {name}": f"--same {name}" for name in task.same}
     for name, option in asked.items():
         if name not in found:
             yield f"{option} joins no two :{task.node_label} nodes. `graphval inspect` proposes what does."

@@ -1,11 +1,11 @@
 """The shape of a database, from samples: which relationship types join which node labels, and what they hold."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
 
+from graphval.network.keys import NAMES_A_KEY
 from graphval.network.patterns import Step
 from graphval.network.task import WRITTEN_PREFIX
 from graphval.store.connection import Connection, Row
@@ -15,7 +15,6 @@ from graphval.store.read.hops import count_links
 from graphval.store.read.nodes import count_nodes
 
 _SAMPLE, _FEW = 20_000, 200
-_NAMES_A_KEY = re.compile(r"(?i:(.*[\W_])?(id|uuid|key))|.*[a-z]I[dD]")
 
 
 @dataclass
@@ -81,5 +80,5 @@ def _measures(holders: list[list[tuple[str, str | None]]]) -> set[str]:
     return {
         name
         for name, values in texts.items()
-        if _is_users(name) and not _NAMES_A_KEY.fullmatch(name) and (None in values or len(set(values)) < len(values))
+        if _is_users(name) and not NAMES_A_KEY.fullmatch(name) and (None in values or len(set(values)) < len(values))
     }

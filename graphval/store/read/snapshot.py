@@ -14,8 +14,8 @@ from graphval.network.aggregates import Side, Statistics, as_features
 from graphval.network.frames import read_nodes
 from graphval.network.history import History
 from graphval.network.keys import key_faults
-from graphval.network.links import Links
-from graphval.network.routes import Rules, require_room
+from graphval.network.links import Links, require_room
+from graphval.network.routes import Route, Rules, same_routes
 from graphval.network.snapshot import Network
 from graphval.network.task import Task
 from graphval.store.connection import Connection
@@ -46,11 +46,11 @@ def snapshot(
         return snapshot_nodes(connection, task, problems)[0]
     counts = link_counts(connection, task, names)
     require_room(sum(counts.values()))
-    network, ids = snapshot_nodes(connection, task, problems)
+    network, ids, same = _read_nodes(connection, task, problems)
     reader = LinkReader(connection, task, network, ids)
     reader.read(names, counts)
     rows = read_rows(connection, task, ids) if task._dated else {}
-    history = History(size=len(network), rules=Rules.of(task), routes=reader.routes, rows=rows)
+    history = History(size=len(network), rules=Rules.of(task), routes=reader.routes | same, rows=rows)
     statistics = {} if task._dated else read_statistics(connection, task, ids)
     notes = [*network.notes, *reader.notes]
     # Neo4j has no snapshot reads and reuses ids, so links count only for nodes that kept their id throughout.
@@ -69,7 +69,7 @@ def snapshot(
             problems.append(str(error))
             network = network._made_of(replace(history, rules=replace(history.rules, default_weight=1.0)), task)
     weighed = any(hop.weights is not None for route in history.routes.values() for hop in (*route.left, *route.right))
-    on_links = notes_on_links(task, network.links.by_type, network.links.self_loops, weighed)
+    on_links = notes_on_links(task, network.links.types, network.links.self_loops, weighed)
     return replace(network, notes=(*network.notes, *on_links))
 
 
@@ -79,8 +79,14 @@ def with_statistics(network: Network, statistics: Mapping[Side, Statistics]) -> 
 
 def snapshot_nodes(connection: Connection, task: Task, problems: list[str] | None = None) -> tuple[Network, Ints]:
     """The task's network without its links, and each node's internal id. The names must have been checked."""
+    return _read_nodes(connection, task, problems)[:2]
+
+
+def _read_nodes(
+    connection: Connection, task: Task, problems: list[str] | None
+) -> tuple[Network, Ints, dict[str, Route]]:
     wanted = [task.key, task.target, *task.feature, task.cohort, task.working_probability, task.scope, task.time]
-    wanted += [task.label_time, task.by, task.value, task.predictions, task.confidence, task._seen_property]
+    wanted += [task.label_time, task.by, task.value, task.predictions, task.confidence, task._seen_property, *task.same]
     table = nodes.read_table(connection, task, [name for name in wanted if name is not None])
     if problems is not None and (faults := key_faults(table[task.key])):
         problems += faults
@@ -102,7 +108,7 @@ def snapshot_nodes(connection: Connection, task: Task, problems: list[str] | Non
         if text and re.search(rf"\.`?{re.escape(task.target)}\b", text)
     )
     notes = (*_unfinished_loads(connection, task.node_label), *network.notes, *notes)
-    return replace(network, task=task, notes=notes), table.index.to_numpy()[order]
+    return replace(network, task=task, notes=notes), table.index.to_numpy()[order], same_routes(table, order, task)
 
 
 def _queried_cohorts(connection: Connection, task: Task, text: str, keys: "pd.Series") -> "pd.Series":

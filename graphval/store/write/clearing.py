@@ -1,5 +1,6 @@
 """Removing everything that graphval wrote for a task, and nothing else."""
 
+import shutil
 from dataclasses import dataclass
 
 from graphval.base.ids import is_id
@@ -8,6 +9,7 @@ from graphval.saved.older_audits import format_1_file
 from graphval.store import pieces, records
 from graphval.store.lease import Lease
 from graphval.store.queries import query
+from graphval.store.write.first_scores import first_score_names
 from graphval.store.write.nodes import property_name, remove_properties
 from graphval.store.write.runs import footprint, stored_names
 
@@ -29,11 +31,15 @@ def clear(lease: Lease, node_label: str, target: str, scope: str | None = None) 
     going = {kind: [each for each in stored[kind] if not scope or each["task"]["scope"] == scope] for kind in _KINDS}
     predicted = {*stored_names(target).values(), *earlier.properties}
     others = [property_name(target, what) for what in ("cohort", "audit")]
+    first_scores = first_score_names(target).values()
     # The records go last: they say what to remove, so an interrupted clear can be repeated.
     if going == stored:
-        nodes = remove_properties(lease, node_label, target, {*predicted, *others}, earlier.marks, earlier.foreign_runs)
+        nodes = remove_properties(
+            lease, node_label, target, {*predicted, *others, *first_scores}, earlier.marks, earlier.foreign_runs
+        )
         if earlier.foreign_runs and earlier.properties:
             remove_properties(lease, node_label, target, earlier.properties)
+        lease.write(query("review/forget"), node_label=node_label, target=target)
     else:
         named = [name for run in going[records.RUN] for name in (run["id"], run.get("series")) if name]
         nodes = remove_properties(lease, node_label, target, predicted, earlier.marks, only=named)
@@ -42,7 +48,8 @@ def clear(lease: Lease, node_label: str, target: str, scope: str | None = None) 
         lease.write(query("runs/delete", kind=kind), ids=[each["id"] for each in going[kind]])[0]["ids"]
         for kind in _KINDS
     )
-    pieces.drop(lease, [*runs, *audits])
+    pieces.drop(lease, [*runs, *audits, *map(pieces.model_owner, runs)])
+    shutil.rmtree(saved_runs.last_predictions(node_label, target), ignore_errors=True)
     for identifier in runs:
         saved_runs.delete(identifier)
     for identifier in filter(is_id, audits):
