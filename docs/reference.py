@@ -15,7 +15,7 @@ from graphval.base.public import type_name
 from graphval.cli.help import hide_unused
 from graphval.cli.main import app
 
-PAGE = Path(__file__).with_suffix(".md")
+PAGE = Path(__file__).parent / "appendix" / "reference.md"
 KEYWORD_TYPES = Path(gv.__file__).parent / "base" / "keyword_types.py"
 # The other members of these classes are for graphval's own use.
 ONLY = {"Audit": ("answer", "extend", "sheet", "answers", "waiting"), "Task": ()}
