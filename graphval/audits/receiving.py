@@ -45,4 +45,6 @@ def new_lines(
             lines += [line] * (from_here[-1] != answer)
         elif all(meaning(old.answer) != answer for old in before):  # else it is a copy of a sheet, or one that moved
             lines.append(line._replace(disputes=bool(line.by and stood.by and line.by != stood.by)))
+        elif line.by and answer == stood.latest and stood.rival is None:  # another person agrees
+            lines += [line] * all(old.by != line.by for old in before)
     return lines

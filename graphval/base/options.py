@@ -75,8 +75,10 @@ def options_of(kind: Any) -> list[tuple[Field[Any], Option]]:
 
 
 def flag_of(each: Field[Any]) -> str:
-    about = each.metadata["option"]
-    return about.flag or ("--" + each.name.replace("_", "-") if about.help else f"`{each.name}`")
+    about = each.metadata.get("option")  # a setting that only a job file has is no option
+    return (
+        (about.flag or "--" + each.name.replace("_", "-")) if about and (about.flag or about.help) else f"`{each.name}`"
+    )
 
 
 @dataclass(frozen=True)

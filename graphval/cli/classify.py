@@ -45,4 +45,4 @@ def classify(
             result, facts = classify_in_database(db, where, settings, writing)
         else:
             result, facts = classify_task(db, where, settings, training, writing)
-    deliver(result, facts, out, as_json)
+        deliver(db, result, facts, out, as_json)

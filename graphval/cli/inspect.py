@@ -23,10 +23,11 @@ def inspect(
     """See what a task's network is like, what it could use, and what would go wrong. With no task, see the schema."""
     from graphval.network.task_file import write_task
     from graphval.report.inspection import show_inspection, show_survey
+    from graphval.workflows.inspection import inspect_database
 
     where = task.task() if task.given.keys() - {"node_label", "key"} else None
     with connection.connect() as db:
-        facts = db.inspect(where, seed=seed)
+        facts = db.inspect(where, seed=seed) if where else inspect_database(db._connection, seed, task.node_label)
     if out is not None:
         if "proposal" not in facts:
             raise InputError(

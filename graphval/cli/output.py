@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from graphval.predict.results import Classification
+    from graphval.store.connection import Connection
 
 
 def emit(facts: dict[str, Any], as_json: bool, show: Callable[[dict[str, Any]], None]) -> None:
@@ -25,16 +26,18 @@ def check_outputs(out: Path | None) -> None:
         check_writable(out)
 
 
-def deliver(result: "Classification", facts: dict[str, Any], out: Path | None, as_json: bool) -> None:
+def deliver(db: "Connection", result: "Classification", facts: dict[str, Any], out: Path | None, as_json: bool) -> None:
     from graphval.report.terminal import show_result
 
+    task = result.network.task
+    assert task is not None
     if out is not None:
         from graphval.files.writing import write_table
         from graphval.predict.outputs import queue
+        from graphval.workflows.sheets import with_shown
 
-        write_table(queue(result.predictions), out)
-    task = result.network.task
-    emit(facts, as_json, lambda facts: show_result({"task": task and asdict(task)} | facts))
+        write_table(with_shown(db, task, queue(result.predictions)), out)
+    emit(facts, as_json, lambda facts: show_result({"task": asdict(task)} | facts))
 
 
 def deliver_scores(result: Any, show: Callable[[Any], None], out: Path | None, db: Any, as_json: bool) -> None:

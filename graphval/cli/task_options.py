@@ -18,7 +18,9 @@ _TaskFields: Any = make_dataclass("_TaskFields", _fields, frozen=True)
 
 @dataclass(frozen=True)
 class TaskOptions(_TaskFields):  # type: ignore[misc]
-    config: Annotated[Path | None, in_panel("Task", "A TOML file of these options. Options given here win.")] = None
+    config: Annotated[
+        Path | None, in_panel("Task", "A TOML file of these options, or a job file. Options given here win.")
+    ] = None
 
     @property
     def given(self) -> dict[str, Any]:
@@ -33,7 +35,12 @@ class TaskOptions(_TaskFields):  # type: ignore[misc]
         return tuple(self.task().show if self.config else self.show or ())
 
     def task(self) -> Task:
-        from graphval.network.task_file import read_toml, task_from
+        from graphval.network.task_file import given_options, read_toml, task_from
 
         given = {name: value for name, value in self.given.items() if name != "config"}
-        return task_from(read_toml(self.config) if self.config else {}, given, str(self.config))
+        table = read_toml(self.config) if self.config else {}
+        if self.config and "task" in table:
+            from graphval.workflows.job_file import only_task
+
+            table = given_options(only_task(self.config))
+        return task_from(table, given, str(self.config))

@@ -27,5 +27,5 @@ def validate(
         from graphval.workflows.pipeline import validate_task
 
         result, facts = validate_task(db, where, settings, writing)
-    deliver(result, facts, out, as_json)
+        deliver(db, result, facts, out, as_json)
     raise typer.Exit(result.exit_code)

@@ -79,6 +79,10 @@ def compare(
         network = unseen_alone(network) if against is None and network.supplied else network
         truth = network.codes
     else:
+        if not positives_only and len(np.unique(network.codes[network.known])) == 1:
+            raise InputError(
+                "The labels are all of one class. If only that was recorded, add --positives-only --positive."
+            )
         network = as_two_classes(network, Predicting(positive=positive, positives_only=positives_only))
         answered, truth = Answered.of(audit, network), network.codes.copy()
         truth[answered.nodes] = answered.truth

@@ -20,7 +20,11 @@ class ClassLists:
     @property
     def several(self) -> int:
         """How many nodes have more than one class."""
-        return int((np.diff(self.holds.indptr) > 1).sum())
+        return int(self.has_several.sum())
+
+    @property
+    def has_several(self) -> Mask:
+        return np.asarray(np.diff(self.holds.indptr) > 1)
 
     def having(self, code: int) -> Mask:
         return np.asarray(self.holds[:, [code]].toarray()[:, 0] > 0)

@@ -83,10 +83,11 @@ def _read_classes(column: "pd.Series", labelled: Classes, task: Task) -> tuple[C
         alike = like(classes, labelled)
     except InputError:
         alike = []
-    if not set(alike) & set(labelled):
+    if not set(alike) & set(labelled) and not len(alike) == len(labelled) == 1:  # as with known frauds alone
         raise InputError(
             f"`{column.name}` holds {some(map(repr, classes))}, but the classes in `{task.target}` are "
-            f"{some(map(repr, labelled))}. Store the predictions as those same values."
+            f"{some(map(repr, labelled))}. Store the predictions as those same values, or declare every class "
+            "with --class."
         )
     return merged(alike), recode(codes, alike, merged(alike))
 

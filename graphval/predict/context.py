@@ -22,4 +22,5 @@ class Context:
     coins: Mapping[str, str] = field(default_factory=dict)  # to replay a run: the digests that its audit recorded
     stored: Trained | None = None  # an earlier run's model, which --refit-every allows this one to reuse
     verdicts: Mapping[str | int, Class] = field(default_factory=dict)  # reviewers', by key: only an audit allows them
+    earlier_answers: Mapping[str | int, Class] = field(default_factory=dict)  # of earlier audits; they enter no bound
     format: int = FORMAT  # an older one, to replay a run as its release made it

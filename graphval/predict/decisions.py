@@ -43,8 +43,8 @@ def decisions(problem: Problem, bounded: Bounded, found: dict[str, Any]) -> tupl
         notes += [] if "max_missed_value" in found else [_why_no_value(problem, bounded)]
     if bounded.audit is not None:
         found = found | _from_answers(problem, bounded.audit, bounded.prediction)
-        if bounded.verdicts is not None:
-            found["_answers"] = np.maximum(found["_answers"], bounded.verdicts)
+        if bounded.said is not None:
+            found["_answers"] = bounded.said
     if bounded.checked is not None and network.groups is not None and "groups" in found:
         found = found | {"groups": _with_estimates(found["groups"], network.groups, bounded.checked, bounded.estimates)}
     if bounded.checked is not None and "per_class" in found:

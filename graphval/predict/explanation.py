@@ -58,7 +58,10 @@ def working_node(network: Network, key: object) -> int:
     number = [int(text)] if text.removeprefix("-").isdecimal() and len(text) <= 20 else []
     found = [at for each in (key, text, *number) if (at := int(network._positions([each])[0])) >= 0]
     if not found:
-        raise InputError(f"The run has no node with the key `{key}`. Its keys look like `{network.keys[0]}`.")
+        raise InputError(
+            f"The run has no node with the key `{key}`. Its keys look like `{network.keys[0]}`. For a node that came "
+            "later, use `graphval score --reasons`."
+        )
     if network.known[node := found[0]]:
         known = as_text(network.classes[network.codes[node]])
         raise InputError(f"`{key}` was labelled `{known}` in this run, so it has no prediction to explain.")

@@ -153,9 +153,10 @@ STORED = tuple(each for each in OUTPUTS if each.stored)
 
 
 def queue(predictions: "pd.DataFrame") -> "pd.DataFrame":
-    """The order in which `--out` saves them: open cases first, and of those the likeliest flagged nodes on top."""
+    """The order of `--out`: flagged nodes first, the likeliest on top, and open cases before answered ones."""
     order = [name for name in ("accepted", "flagged", "probability", "score") if name in predictions]
     ordered = predictions.sort_values(order, ascending=[name == "accepted" for name in order], kind="stable")
     if "answered" not in ordered:
         return ordered
-    return ordered.iloc[np.argsort(ordered["answered"].notna().to_numpy(), kind="stable")]
+    unflagged = ~ordered["flagged"].to_numpy(bool) if "flagged" in ordered else np.zeros(len(ordered), dtype=bool)
+    return ordered.iloc[np.lexsort((ordered["answered"].notna().to_numpy(), unflagged))]

@@ -169,6 +169,7 @@ class Validation(Classification):
     reliability: list[dict[str, Any]] | None = None  # low, high, answers, stated, observed
     audit: Audit | None = None  # to pass to the next run
     _verdicts: list[Any] = field(default_factory=list)  # pairs of a key and a class, for a replay
+    _earlier_answers: list[Any] = field(default_factory=list)  # the same
     _followed: Audit | None = None  # that audit, as it was before this run
 
     @property

@@ -82,6 +82,7 @@ def run_validation(network: Network, settings: Settings, context: Context) -> Va
         audit=bounded.audit or context.audit,
         _followed=context.audit,
         _verdicts=list(context.verdicts.items()),
+        _earlier_answers=list(context.earlier_answers.items()),
     )
 
 

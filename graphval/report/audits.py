@@ -45,6 +45,7 @@ def show_audit(facts: Facts) -> None:
     show_pairs(
         [
             ("Audit", f"{facts['audit_id']}, {facts['status']}, begun on the predictions of {source}"),
+            ("Task", f":{facts['node_label']} {facts['target']}"),
             ("About", f"the predictions of run {facts['standing']['run_id']}" if facts["standing"]["run_id"] else None),
             ("Sample", f"{facts['size']:,} nodes" + (", stratified" if facts.get("stratified") else "")),
             ("Answers", f"{facts['added']:,} new, and {facts['size'] - facts['unanswered']:,} in all"),
@@ -52,7 +53,10 @@ def show_audit(facts: Facts) -> None:
             ("Changed", f"{facts['changed_class']:,} node(s) have a new class" if facts["changed_class"] else None),
             ("Can't tell", f"{facts['unsure']:,}, which stay unanswered" if facts["unsure"] else None),
             ("By", ", ".join(facts["answered_by"]) or None),
-            ("Wrong", f"{facts.get('errors_when_asked', facts['errors']):,}"),
+            (
+                "Wrong",
+                f"{facts.get('errors_when_asked', facts['errors']):,} of the sample, as predicted when it was drawn",
+            ),
             ("Unanswered", unanswered if facts["unanswered"] else None),
             ("Estimate", None if estimate is None else f"about {estimate:.1%} wrong"),
             (
@@ -73,7 +77,7 @@ def show_audits(facts: Facts) -> None:
         {
             "audit": audit["audit_id"],
             "status": audit["status"],
-            "standing": audit["standing"]["status"],
+            "its_figures": audit["standing"]["status"],
             "task": f":{audit['node_label']} {audit['target']}" + (f" in {audit['scope']}" if audit["scope"] else ""),
             "asked": audit["size"],
             "unanswered": audit.get("unanswered", audit["size"]),

@@ -42,6 +42,8 @@ def show_next(facts: Facts) -> None:
     show_table(rows, 10 if facts["sheet"] else len(rows))
     if facts["class_labels"]:
         say(f"\nRecord each class in Neo4j as a node label: {', '.join(':' + each for each in facts['class_labels'])}.")
+    elif facts["class_link"]:
+        say(f"\nRecord each class in Neo4j as a link: {facts['class_link']}. `graphval load --edges` can add those.")
     elif facts["sheet"]:
         say(f"\nFill in the column `{facts['target']}` of {facts['sheet']}. Rows may stay empty. Then load it:")
         say(f"  {facts['load_command']}")

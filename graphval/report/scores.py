@@ -4,8 +4,12 @@ from graphval.base.errors import some
 from graphval.report.terminal import say, show_table, show_warnings
 from graphval.report.wording import Facts, class_name
 
-_SHOWN = ("key", "predicted", "confidence", "probability", "score", "flagged", "known_class", "reasons")
-_IN_FORCE = {True: "in force", False: "never in force: a limit was not met", None: "perhaps in force: interrupted"}
+_SHOWN = ("key", "predicted", "confidence", "probability", "score", "flagged", "known_class", "answered", "reasons")
+_IN_FORCE = {
+    True: "put in force",
+    False: "never in force: a limit was not met",
+    None: "perhaps put in force: interrupted",
+}
 
 
 def show_scores(facts: Facts) -> None:
@@ -37,7 +41,8 @@ def show_history(facts: Facts) -> None:
 def _told(event: Facts) -> dict[str, str]:
     name = "" if event["class"] is None else class_name(event["class"]) + ", flagged" * bool(event.get("flagged"))
     if event["event"] == "answered":
-        what = f"{'changed to' if event['changed'] else 'answered'} {name or '?'}"
+        verb = "changed to" if event["changed"] else "settled as" if event.get("settled") else "answered"
+        what = "took back an answer" if event.get("undone") else f"{verb} {name or '?'}"
         where = f"audit {event['audit_id']}" if event["audit_id"] else event["list"]
         return {
             "what": what,

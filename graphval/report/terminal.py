@@ -41,7 +41,12 @@ def show_pairs(pairs: Iterable[tuple[str, object]]) -> None:
 
 
 def table_of(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    table = Table(*(Column(head, overflow="fold") for head in heads), box=None, header_style="dim", pad_edge=False)
+    table = Table(
+        *(Column(head, overflow="fold", no_wrap=head in ("run", "audit")) for head in heads),
+        box=None,
+        header_style="dim",
+        pad_edge=False,
+    )
     for row in rows:
         table.add_row(*map(printable, row))
     return table
@@ -74,6 +79,7 @@ def show_result(facts: Facts) -> None:
     say("The scores only rank the nodes: they are not chances." if facts.get("scores_only") else None)
     estimate = None if facts.get("withdrawn") else facts.get("estimated_error_rate")
     network = "{nodes:,} nodes and {links:,} links; {labelled:,} labelled and {working:,} unlabelled".format_map(facts)
+    network += " in scope" * (facts["labelled"] + facts["working"] < facts["nodes"])
     unreached = f"{facts['unreached']:,} unlabelled nodes, which no evidence reached; they stay in every count"
     show_pairs(
         [

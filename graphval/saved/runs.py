@@ -37,6 +37,7 @@ def contents(result: "Classification") -> dict[str, Any]:
         "probabilities": prediction.probabilities if "sets" in result.settings else None,
         "audit": getattr(result, "_followed", None),
         "verdicts": getattr(result, "_verdicts", []),
+        "earlier_answers": getattr(result, "_earlier_answers", []),
     }
 
 

@@ -6,8 +6,9 @@ kept with the draws get negative numbers when they move here, so that they stay 
 
 from collections.abc import Sequence
 
-from graphval.audits.answers import Answer
+from graphval.audits.answers import Answer, Key, add_lines
 from graphval.base.errors import InputError
+from graphval.network.classes import Class
 from graphval.store.queries import query
 from graphval.store.transaction import Reader, Writer
 
@@ -31,6 +32,16 @@ def read_answers(reader: Reader, audit_id: str, first: int | None = None) -> lis
     found = (row["answer"] for row in reader.read(query("audits/answers"), id=audit_id, first=first))
     absent = dict.fromkeys(Answer._fields) | Answer._field_defaults  # Neo4j stores no null
     return [(each["number"], Answer._make(each.get(name, absent[name]) for name in Answer._fields)) for each in found]
+
+
+def latest_answers(reader: Reader, audit_ids: Sequence[str]) -> dict[Key, Class]:
+    """Each node's last undisputed answer, as it was typed, in these audits. They are given newest first."""
+    found: dict[Key, Class] = {}
+    for audit_id in reversed(audit_ids):
+        rows, _ = add_lines({}, (line for _, line in read_answers(reader, audit_id)), lambda answer: answer)
+        by_turn = sorted(rows.items(), key=lambda row: row[0][1])
+        found |= {key: said.latest for (key, _), said in by_turn if said.rival is None}
+    return found
 
 
 def _add(writer: Writer, audit_id: str, answers: Sequence[Answer], older: int, revisions: int) -> bool:

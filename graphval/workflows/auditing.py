@@ -76,7 +76,14 @@ def write_audit(connection: Connection, audit: Audit, sheet: Path | None = None)
             mirror(lambda: saved_runs.pin(run_id))
         withdrawals = follow_up(lease, before, state)
         mark_sample(lease, state.audit(audit_id))
-    return _reported(state, audit_id, withdrawals)
+    notices = []
+    if (replaced := before.current_audit_id(task)) not in (None, audit_id) and state.current_audit_id(task) == audit_id:
+        text = (
+            f"This audit takes over from {replaced}, for `{task.identity.target}` of :{task.node_label}. Later runs "
+            "rest on it alone, so their bounds say little until its sheet is answered. The earlier answers are kept."
+        )
+        notices.append(Notice("takes_over", text))
+    return _reported(state, audit_id, withdrawals, notices)
 
 
 def begin(
@@ -192,7 +199,12 @@ def keep_answers(connection: Connection, task: Identity, scope: str | None, fold
 
 def _reported(state: State, audit_id: str, withdrawals: list[str], notices: Sequence[Notice] = ()) -> dict[str, Any]:
     facts, several = audit_facts(state, audit_id), audits_warnings(state, task_of_audit(state.audit(audit_id)))
-    return facts | {"withdrawals": withdrawals} | warning_facts([*notices, *notices_in(facts), *several])
+    return (
+        facts
+        | state.identity._asdict()
+        | {"withdrawals": withdrawals}
+        | warning_facts([*notices, *notices_in(facts), *several])
+    )
 
 
 @contextmanager

@@ -103,20 +103,24 @@ def decide(
     try:
         if state.hidden:
             raise UnreadableAuditError(state.hidden)
-        context = replace(context, audit=state.current_audit(task), verdicts=state.verdicts)
+        context = replace(
+            context, audit=state.current_audit(task), verdicts=state.verdicts, earlier_answers=state.earlier_answers
+        )
     except UnreadableAuditError as error:
         settings, context = replace(settings, method="auto"), replace(context, objection=str(error))
     result = run_validation(network, settings, context)
     result.warnings.extend([*tries_warnings(state, task, result.to_dict()), *_other_keys(state, task)])
     observed = Observed(result.network, result._prediction.codes)
-    result.warnings.extend(what_moved(observed, _recent_profiles(state, task)))
+    result.warnings.extend(what_moved(observed, _recent_profiles(state, task, result.positive)))
     return result, Effects(result, writing, now, observed.profile())
 
 
-def _recent_profiles(state: State, task: Task) -> list[Profile]:
-    """Newest first, and none from before a move that has been named already."""
+def _recent_profiles(state: State, task: Task, positive: object) -> list[Profile]:
+    """Newest first, and none from before a move that has been named already, or another class of interest."""
     profiles = []
     for run in [run for run in state.runs_of(task) if "profile" in run][:RECENT]:
+        if run["result"]["positive"] != positive:
+            break
         profiles.append(run["profile"])
         if "world_moved" in run["result"]["warning_codes"]:
             break

@@ -75,7 +75,8 @@ def _reopened(run: str | Path, key: object) -> Classification:
         return _with_its_model(saved)
     replayed = replay(run)
     now = replayed.result._prediction
-    if (saved["predicted"] != now.codes).any() or np.abs(saved["confidence"] - now.confidence).max() > _SAME_SCORE:
+    before = saved.get("confidence", now.confidence)  # format 1 kept none
+    if (saved["predicted"] != now.codes).any() or np.abs(before - now.confidence).max() > _SAME_SCORE:
         raise InputError(
             f"Fitted again, the model of run {replayed.run_id} gives other predictions or scores, so its reasons "
             "would not be that run's. Use the versions of graphval and its libraries that made it, or make a new run."

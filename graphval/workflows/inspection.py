@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from graphval.workflows.signals import GIVES_AWAY, Separation, has_one_class, li
 from graphval.workflows.state_store import read_state
 from graphval.workflows.survey import likely_task, survey
 
+_FEATURES_SHOWN = 3
 _HUBS_NAMED = 5
 _ALL_ALIKE = 0.99
 _NO_LINKS = "The task has no links"
@@ -91,24 +92,25 @@ def inspect_task(connection: Connection, task: Task, seed: int) -> dict[str, Any
     }
 
 
-def inspect_database(connection: Connection, seed: int) -> dict[str, Any]:
+def inspect_database(connection: Connection, seed: int, node_label: str | None = None) -> dict[str, Any]:
     """What the database holds. After `load --link` that is one table, whose task is proposed at once."""
     found = survey(connection)
-    if (task := likely_task(found["node_labels"])) is None:
+    if (task := likely_task([row for row in found["node_labels"] if node_label in (None, row["node_label"])])) is None:
         return found | {"next": None}
     found["next"] = _command("inspect", task, "--key", task.key) if task.key == Task.key else _command("inspect", task)
-    if not any("column" in record for record in read_records(connection)):
+    own = [record for record in read_records(connection) if record["node_label"] == task.node_label]
+    if not (linked := sorted({record["column"] for record in own if "column" in record})):
         return found
     facts = inspect_task(connection, task, seed)
     if facts["problems"]:
         return found
-    proposed, following = Task(**facts["proposal"]), facts["next"]
-    if not proposed.time:
-        network = snapshot_nodes(connection, task)[0]
-        following = f"{_command('classify', proposed)} {_for_a_queue(network)} --write"
+    proposed = Task(**facts["proposal"])
+    # The keys of a flat table may be made up, so people need these to know a row by.
+    proposed = replace(proposed, show=(*filter(None, [proposed.time]), *linked, *proposed.feature[:_FEATURES_SHOWN]))
+    following = f"{_command('classify', proposed)} {_for_a_queue(snapshot_nodes(connection, task)[0])} --write"
     warnings = [text for text in facts["warnings"] if not text.startswith(_NO_LINKS)]
     advice = facts["advice"] if proposed.time else None
-    return found | {"proposal": facts["proposal"], "warnings": warnings, "advice": advice, "next": following}
+    return found | {"proposal": given_options(proposed), "warnings": warnings, "advice": advice, "next": following}
 
 
 def _warnings(network: Network, features: list[dict[str, Any]]) -> Iterator[str]:

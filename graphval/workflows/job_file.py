@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from graphval.base.errors import InputError
+from graphval.base.errors import InputError, some
 from graphval.base.options import options_of
 from graphval.network.task import Task
 from graphval.network.task_file import convert, field_names, read_toml, refuse_unknown, task_from, with_plain_names
@@ -75,3 +75,14 @@ def named_tasks(path: Path) -> dict[str, Task]:
             f'Two tasks in {path} have the same name. Give each its own, with a line such as name = "fraud".'
         )
     return tasks
+
+
+def only_task(path: Path) -> Task:
+    """The task of a job file that is given as --config."""
+    tasks = named_tasks(path)
+    if len(tasks) > 1:
+        raise InputError(
+            f"{path} has the tasks {some(tasks)}, and --config takes one. Put each in a file of its own, and name that "
+            "file in the job with `config`."
+        )
+    return next(iter(tasks.values()))

@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from graphval.base.errors import InputError, UnreadableAuditError
 from graphval.base.ids import is_id, moment
 from graphval.base.notices import Notice, as_notices
 from graphval.files.tables import read_table
+from graphval.store.lease import Lease
 from graphval.store.read.audited import stored_answers
 from graphval.workflows.job_file import JobTask
 from graphval.workflows.pipeline import OpenTask
 from graphval.workflows.sheets import unissued, write_sheet
 from graphval.workflows.state import State
-from graphval.workflows.state_store import update
+from graphval.workflows.state_store import read_state, update
 from graphval.workflows.storing import follow_up
 
 _TABLES = (".csv", ".tsv", ".xlsx")
@@ -37,13 +39,26 @@ def take_answers(opened: OpenTask, job: JobTask, root: Path) -> list[Notice]:
         return []
     if stored.status == "standing":
         require_folder(root / job.delivery.sheets, "sheets")
-    audit_id, notes = stored.audit_id, list[Notice]()
+    notes = _take(opened, opened.lease, stored.audit_id, job, root)
+    for earlier in opened.state.audits_of(job.task):  # people may still be returning its sheets
+        own = _sheets(earlier["id"], job, root, current=False) if earlier["id"] != stored.audit_id else {}
+        if {_digest(path) for path in own if os.access(path, os.R_OK)} - set(earlier.get("sheets_read", ())):
+            opened.state = read_state(opened.lease, job.task, [earlier["id"]], opened.state)
+            if earlier["id"] in opened.state.opened:
+                notes += _take(opened, opened.lease, earlier["id"], job, root)
+                opened.state = read_state(opened.lease, job.task, known=opened.state)
+    return notes
+
+
+def _take(opened: OpenTask, lease: Lease, audit_id: str, job: JobTask, root: Path) -> list[Notice]:
+    """An audit that has been replaced takes only the sheets that bear its name."""
+    notes, current = list[Notice](), audit_id == opened.state.current_audit_id(job.task)
 
     def with_answers(state: State) -> State:
         notes.clear()
         before, done = state.audit(audit_id), set(state.audit_record(audit_id).get("sheets_read", ()))
-        audit, read = _with_sheets(before, job, root, done, notes)
-        if name := job.delivery.answers_property:
+        audit, read = _with_sheets(before, _sheets(audit_id, job, root, current), job, done, notes)
+        if current and (name := job.delivery.answers_property):
             try:
                 audit, _ = _with_source(
                     audit, stored_answers(opened.connection, job.task, audit, name), name, job, notes
@@ -53,8 +68,8 @@ def take_answers(opened: OpenTask, job: JobTask, root: Path) -> list[Notice]:
         state = state if audit is before else state.with_audit(audit)
         return state if read == done else state.noting(audit_id, sheets_read=sorted(read))
 
-    before, opened.state = opened.state, update(opened.lease, opened.state, with_answers)
-    return notes + as_notices(follow_up(opened.lease, before, opened.state), "withdrawn")
+    before, opened.state = opened.state, update(lease, opened.state, with_answers)
+    return notes + as_notices(follow_up(lease, before, opened.state), "withdrawn")
 
 
 def issue_sheet(opened: OpenTask, job: JobTask, root: Path, run_id: str) -> dict[str, Any] | None:
@@ -80,12 +95,14 @@ def require_folder(folder: Path, setting: str) -> None:
         raise InputError(f"Cannot write to {folder}: {error.strerror}. Set `{setting}` to another.") from error
 
 
-def _with_sheets(audit: Audit, job: JobTask, root: Path, done: set[str], notes: list[Notice]) -> tuple[Audit, set[str]]:
+def _with_sheets(
+    audit: Audit, sheets: dict[Path, bool], job: JobTask, done: set[str], notes: list[Notice]
+) -> tuple[Audit, set[str]]:
     """Also returns a digest of each sheet that need not be read again while it stays as it is."""
     read = set()
-    for path, named in _sheets(audit, job, root).items():
+    for path, named in sheets.items():
         try:
-            digest, whole = hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:20], True
+            digest, whole = _digest(path), True
             if digest in done:
                 pass
             elif named or "row_id" in read_table(path, ("key", "answer")):
@@ -102,15 +119,19 @@ def _with_sheets(audit: Audit, job: JobTask, root: Path, done: set[str], notes: 
     return audit, read
 
 
-def _sheets(audit: Audit, job: JobTask, root: Path) -> dict[Path, bool]:
+def _digest(path: Path) -> str:
+    return hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:20]
+
+
+def _sheets(audit_id: str, job: JobTask, root: Path, current: bool) -> dict[Path, bool]:
     """The files that may hold answers, each with whether its name or the job ties it to this audit."""
     found = {
-        path.resolve(): path.name.startswith(audit.audit_id)
+        path.resolve(): path.name.startswith(audit_id)
         for path in sorted((root / job.delivery.sheets).rglob("*"))
         if path.suffix.lower() in _TABLES
-        and (path.name.startswith(audit.audit_id) or not is_id(path.name[:_ID_LENGTH]))
+        and (path.name.startswith(audit_id) or (current and not is_id(path.name[:_ID_LENGTH])))
     }
-    if pattern := job.delivery.answers:
+    if current and (pattern := job.delivery.answers):
         found |= {(root / name).resolve(): True for name in sorted(glob.glob(pattern, root_dir=root, recursive=True))}  # noqa: PTH207 (it may be absolute)
     return {path: named for path, named in found.items() if path.is_file() and not path.name.startswith(("~$", "."))}
 

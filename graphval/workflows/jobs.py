@@ -1,12 +1,15 @@
 """Running a job's tasks one after another. A task that fails does not stop the others."""
 
 import json
+import os
 import re
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from graphval.base.errors import InputError, describe, exit_code
 from graphval.base.ids import new_id
@@ -22,6 +25,7 @@ from graphval.workflows.job_file import Delivery, job_task, name_of, read_tables
 from graphval.workflows.job_sheets import issue_sheet, require_folder, take_answers
 from graphval.workflows.login import open_when_ready
 from graphval.workflows.pipeline import open_task
+from graphval.workflows.sheets import with_shown
 
 _GRAVEST_FIRST = (1, 5, 2, 4, 3, 0)
 _SINGLY = (
@@ -50,7 +54,7 @@ def run_job(path: str | Path, **connection: Any) -> JobResult:
         try:
             report = _run_task(table, path, name, folder, connection)
         except Exception as error:
-            log.error("[%s] Error: %s", name, describe(error))
+            log.error("[%s] Error: %s", name, describe(error), exc_info=bool(os.environ.get("GRAPHVAL_DEBUG")))
             report = {"name": name, "exit_code": exit_code(error), "error": describe(error)}
             try:
                 _save(folder, name, new_id(), ".json", json.dumps(report, indent=2))
@@ -72,7 +76,7 @@ def _run_task(table: dict[str, Any], path: Path, name: str, folder: Path, login:
         result, facts = opened.validate(job.settings)
         facts |= {"task": asdict(job.task), "status": "complete", "sheet": None}
         if out is not None:
-            _save_queue(result, job.delivery, name, out)
+            _save_queue(with_shown(connection, job.task, queue(result.predictions)), result, job.delivery, name, out)
         try:
             facts["sheet"] = issue_sheet(opened, job, path.parent, result.run_id)
         except InputError as error:
@@ -90,10 +94,10 @@ def _run_task(table: dict[str, Any], path: Path, name: str, folder: Path, login:
     return report
 
 
-def _save_queue(result: Validation, delivery: Delivery, name: str, out: Path) -> None:
+def _save_queue(today: "pd.DataFrame", result: Validation, delivery: Delivery, name: str, out: Path) -> None:
     """`out` changes only when the graph does, so that the two always agree."""
     stem, dot, suffixes = out.name.partition(".")
-    beside, today = out.with_name(f"{stem}-not-guaranteed{dot}{suffixes}"), queue(result.predictions)
+    beside = out.with_name(f"{stem}-not-guaranteed{dot}{suffixes}")
     if result.limits_met or delivery.write_anyway:
         write_table(today, out)
         beside.unlink(missing_ok=True)

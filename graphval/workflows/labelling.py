@@ -49,6 +49,7 @@ def next_for_task(connection: Connection, task: Task, settings: Choosing, out: P
         "nodes": batch.reset_index().to_dict("records"),
         "target": task.target,
         "class_labels": list(task.class_label),
+        "class_link": task.class_link,
         "sheet": out and str(out),
         "load_command": None
         if out is None or not task._has_target_property

@@ -11,6 +11,7 @@ from graphval.base.paths import drafting
 from graphval.base.public import public
 from graphval.classifiers.protocol import Model as Inferring
 from graphval.files.opening import read_bytes
+from graphval.network.class_lists import name_for_the_rest
 from graphval.network.classes import Classes, find_class
 from graphval.network.snapshot import Network, View
 from graphval.network.task import as_tuple
@@ -113,10 +114,13 @@ def settings_of(trained: Trained) -> Predicting:
 
 def in_its_classes(trained: Trained, network: Network) -> Network:
     """A small network may have no node of the positive class, or none with any class."""
-    settings = settings_of(trained)
-    if settings.positive is None or not (settings.positives_only or network.lists):
-        return with_classes(network._for_class(None), trained.classes)
-    positive = trained.classes[find_class(settings.positive, trained.classes, "--positive")]
+    settings, positive = settings_of(trained), None
+    if settings.positive is not None:
+        positive = trained.classes[find_class(settings.positive, trained.classes, "--positive")]
+    if positive is None or not (
+        settings.positives_only or set(trained.classes) == {positive, name_for_the_rest(positive)}
+    ):
+        return with_classes(replace(network, lists=None), trained.classes)  # of several classes, one is evidence enough
     if network.lists is None and set(network.classes) <= set(trained.classes):
         return with_classes(network, trained.classes)
     known = network if positive in network.classes else replace(with_classes(network, (positive,)), lists=None)

@@ -14,6 +14,7 @@ from graphval.store.records import PREDICTING, Record
 from graphval.store.review import read_verdicts
 from graphval.store.write.first_scores import read_first_score
 from graphval.workflows.changes import NOT_PREDICTED, changes_of
+from graphval.workflows.review.audits import SETTLED, UNDONE
 from graphval.workflows.state_store import read_state
 
 
@@ -33,6 +34,7 @@ def node_history(connection: Connection, task: Task, key: str | int) -> dict[str
         events += [
             {"at": line.at, "event": "answered", "class": line.answer, "by": line.by, "note": line.note}
             | {"audit_id": audit.audit_id, "changed": line.changed}
+            | {"settled": line.source == SETTLED, "undone": line.source == UNDONE}
             for line in audit.log
             if line.key in keys
         ]

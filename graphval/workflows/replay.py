@@ -65,6 +65,7 @@ def replay(run: str | Path) -> Replay:
             format=saved["format"],
             stored=stored,
             verdicts=dict(saved.get("verdicts", ())),
+            earlier_answers=dict(saved.get("earlier_answers", ())),
             coins=detail.get("coins", {}),
             draws=detail.get("followed", True),
         )

@@ -15,7 +15,7 @@ from graphval.base.errors import DatabaseError, InputError
 from graphval.base.ids import now
 from graphval.base.progress import log
 from graphval.classifiers.protocol import predict
-from graphval.network.classes import UNKNOWN, as_text, plain, values_of
+from graphval.network.classes import UNKNOWN, Class, as_text, plain, values_of
 from graphval.network.keys import spellings
 from graphval.network.task import Task
 from graphval.predict.explaining.fitted import Fitted
@@ -26,8 +26,10 @@ from graphval.store.connection import Connection
 from graphval.store.queries import query, quote
 from graphval.store.read.surroundings import SurroundingsReader
 from graphval.store.records import RUN, Record
+from graphval.store.review import read_verdicts, standing_verdicts
 from graphval.store.write.first_scores import write_first_scores
 from graphval.workflows.models import AlreadyFitted, in_its_classes
+from graphval.workflows.state_store import answers_of
 from graphval.workflows.stored_models import get_model
 
 NO_GUARANTEE = "An instant score is under no guarantee. The next run with --write bounds its own predictions."
@@ -44,6 +46,8 @@ class _InForce:
     trained: Trained
     reader: SurroundingsReader
     find: str
+    said: dict[str | int, Class]  # what people had answered when the model was taken up
+    learnt: dict[str | int, Class]  # those of them that such a run shows its model
 
 
 class Scorer:
@@ -88,6 +92,9 @@ class Scorer:
         network, ids, nodes = in_its_classes(trained, network), ids[nodes >= 0], nodes[nodes >= 0]
         classes, seed, stored = network.classes, trained.settings["seed"], network.codes[nodes]
         codes = network.codes.copy()
+        for at in np.flatnonzero(~network.known) if model.learnt else ():
+            answer = model.learnt.get(plain(network.keys[at]))
+            codes[at] = classes.index(answer) if answer is not None and answer in classes else UNKNOWN
         codes[nodes] = UNKNOWN  # a node with a class gets the model's opinion all the same
         network = network._with_codes(codes)
         view = replace(network.view(), _cut=cut)
@@ -100,6 +107,7 @@ class Scorer:
             "confidence": chances[np.arange(len(nodes)), found.codes[nodes]],
             "reached": found.reached[nodes],
             "known_class": values_of(stored, classes),
+            "answered": np.array([model.said.get(key) for key in network.keys[nodes].tolist()], dtype=object),
         }
         about = found.codes[nodes]
         if (positive := run["result"].get("positive")) is not None:
@@ -120,8 +128,7 @@ class Scorer:
         }
         if write:
             kept = [
-                {"id": node, "class": each["predicted"]}
-                | {name: each.get(name) for name in ("key", "confidence", "flagged")}
+                {"id": node, "key": each["key"], "flagged": each.get("flagged")} | _acted_on(each, positive)
                 for node, each in scores.items()
                 if each["known_class"] is None
             ]
@@ -144,7 +151,11 @@ class Scorer:
         if self._loaded is None:
             self._advise_on_indexes(task)
         reader = SurroundingsReader(self._connection, task, trained.kinds)
-        return _InForce(run, task, trained, reader, query("review/find", label=task.node_label, key=task.key))
+        answers = answers_of(self._connection, task)
+        verdicts, settings = standing_verdicts(read_verdicts(self._connection, task.identity)), run["settings"]
+        learnt = verdicts | (answers if settings.get("positives_only") or settings.get("learn_from_answers") else {})
+        find = query("review/find", label=task.node_label, key=task.key)
+        return _InForce(run, task, trained, reader, find, verdicts | answers, learnt if "rests_on" in run else {})
 
     def _advise_on_indexes(self, task: Task) -> None:
         with suppress(DatabaseError):  # this user may not be allowed to list them
@@ -157,6 +168,14 @@ class Scorer:
                 )
 
 
+def _acted_on(score: Score, positive: Class | None) -> Score:
+    """The class that a score stands for, and its probability. Under --top the flag decides, not the likeliest class."""
+    chances, chosen = score["probabilities"], score["predicted"]
+    if positive is not None and score["flagged"] != (chosen == positive):
+        chosen = positive if score["flagged"] else max((each for each in chances if each != positive), key=chances.get)
+    return {"class": chosen, "confidence": chances[chosen]}
+
+
 def as_table(scores: list[Score]) -> "pd.DataFrame":
     """Indexed by key, with a column `probability_CLASS` for each class."""
     rows = [
@@ -165,7 +184,8 @@ def as_table(scores: list[Score]) -> "pd.DataFrame":
         for score in scores
     ]
     names = dict.fromkeys(["key", "found", "predicted", "confidence", *(name for row in rows for name in row)])
-    whole = all(score["found"] for score in scores)  # a gap must not turn whole numbers into fractions
+    # A gap must not turn whole numbers into fractions.
+    gapped = ["known_class", "answered"] + ["predicted"] * (not all(score["found"] for score in scores))
     columns = {name: [row.get(name) for row in rows] for name in names}
-    kept = {name: pd.Series(columns[name], dtype=object) for name in ("predicted", "known_class") if name in names}
-    return pd.DataFrame(columns | ({"known_class": kept["known_class"]} if whole and rows else kept)).set_index("key")
+    kept = {name: pd.Series(columns[name], dtype=object) for name in gapped if name in names}
+    return pd.DataFrame(columns | kept).set_index("key")

@@ -40,6 +40,7 @@ class State:
     unreadable: Mapping[str, str] = field(default_factory=dict)  # by id: why an audit could not be opened
     label_disproofs: tuple[Record, ...] = ()  # for another tool's predictions: graphval's own audits of the target
     verdicts: Mapping[str | int, Class] = field(default_factory=dict)  # read only for a run that an audit lets use them
+    earlier_answers: Mapping[str | int, Class] = field(default_factory=dict)  # of the audits before that one
     hidden: str | None = None  # why some records seem to be missing, or hidden from this user
     draws: Mapping[str, StoredDraws] = field(default_factory=dict)
     stored: "State | None" = None  # what the database holds, if this state has moved on from that

@@ -9,8 +9,10 @@ import neo4j
 from graphval.base.errors import UnreadableAuditError
 from graphval.base.ids import moment
 from graphval.bounds.wording import audit_of
+from graphval.network.classes import Class
 from graphval.network.task import WRITTEN_PREFIX, Identity, Task
 from graphval.store import records
+from graphval.store.answers import latest_answers
 from graphval.store.connection import Connection
 from graphval.store.lease import Lease
 from graphval.store.queries import query
@@ -18,7 +20,7 @@ from graphval.store.records import AUDIT, PREDICTING, RUN, Record
 from graphval.store.review import read_verdicts, standing_verdicts
 from graphval.store.transaction import Reader, Transaction
 from graphval.workflows.standing import settled
-from graphval.workflows.state import State, StoredDraws
+from graphval.workflows.state import State, StoredDraws, same_nodes
 
 if TYPE_CHECKING:
     from graphval.workflows.audit_store import PackedDraws
@@ -50,12 +52,19 @@ def read_state(
     behind = [audit["id"] for audit in audits if audit.get("logged", 0) != audit.get("judged", 0)]
     current = state.current_audit_id(task) if isinstance(task, Task) else None
     state = _opening(reader, state, {*opening, *behind, current}, known and (known.stored or known))
-    if current:
-        state = replace(state, verdicts=standing_verdicts(read_verdicts(reader, identity)))
+    if current and isinstance(task, Task):
+        earlier = latest_answers(reader, [each["id"] for each in state.audits_of(task) if each["id"] != current])
+        state = replace(state, verdicts=standing_verdicts(read_verdicts(reader, identity)), earlier_answers=earlier)
     for audit_id in behind:
         if audit_id in state.opened:
             state = state.with_audit(state.opened[audit_id])
     return settled(state, moment())
+
+
+def answers_of(reader: Reader, task: Task) -> dict[str | int, Class]:
+    """Each node's last answer in any of the task's audits, without opening their draws."""
+    audits = records.find(reader, AUDIT, **task.identity._asdict())
+    return latest_answers(reader, [each["id"] for each in audits if same_nodes(each, task.key, task.scope)])
 
 
 def update(through: Connection | Lease, state: State, step: Step = lambda state: state) -> State:
@@ -78,7 +87,10 @@ def update(through: Connection | Lease, state: State, step: Step = lambda state:
         if revisions == {audit["id"]: audit.get("revision", 0) + 1 for audit in (state.stored or state).audits}:
             return _save(locked, planned, packed, revisions)
         fresh = replace(
-            read_state(locked, state.identity, state.opened, state), hidden=state.hidden, verdicts=state.verdicts
+            read_state(locked, state.identity, state.opened, state),
+            hidden=state.hidden,
+            verdicts=state.verdicts,
+            earlier_answers=state.earlier_answers,
         )
         again = settled(step(fresh), moment())
         return _save(locked, again, _packed(again), revisions)

@@ -162,7 +162,9 @@ def test_a_model_that_learns_the_answers_still_has_honest_estimates_and_its_queu
     result = gv.validate(network, "vote", positive="fraud", positives_only=True, audit=audit, now=day(1))
     assert result.detail["errors_when_asked"] > result.detail["errors"] == 0
     listed = queue(result.predictions)
-    assert listed["answered"].notna().is_monotonic_increasing and listed["answered"].count() == len(audit.answers)
+    assert listed["answered"][listed["flagged"]].notna().is_monotonic_increasing and listed["answered"].count() == len(
+        audit.answers
+    )
     audit = result.audit.answer(truth[result.audit.waiting], now=day(1))
     result = gv.validate(network, "vote", positive="fraud", positives_only=True, audit=audit, now=day(1))
     wrong = (result.predictions["predicted"] == "fraud") != (truth[result.predictions.index] == "fraud")

@@ -1,6 +1,7 @@
 """Classes kept as linked nodes or as lists, and links and features that give the class away."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import graphval as gv
@@ -64,7 +65,7 @@ def test_a_list_of_classes_is_predicted_one_class_at_a_time():
     assert gv.evaluate(network, "wvrn", positive="b", shares=0.5, trials=2).classes == ("b", "not_b")
 
 
-def test_a_class_link_is_read_and_never_followed(db, cli):
+def test_a_class_link_is_read_and_never_followed(db, cli, tmp_path):
     nodes, edges, truth = papers(400)
     put(db, nodes.assign(words=truth.to_numpy() + " " + nodes["id"], copy=nodes["label"]), edges)
     db.write("MATCH (n:Paper) WHERE n.label IS NOT NULL MERGE (t:Topic {name: n.label}) CREATE (n)-[:IN_TOPIC]->(t)")
@@ -87,3 +88,12 @@ def test_a_class_link_is_read_and_never_followed(db, cli):
         as_json(cli("classify", *linked, "--positive", "b", "--classifier", "wvrn", "--json"))["classes"][1]["class"]
         == "not_b"
     )
+    queue = tmp_path / "queue.csv"
+    cli("classify", *linked, "--positive", "b", "--classifier", "logistic", "--write", "--out", queue)
+    db.write("MATCH (n:Paper {label: 'b'})-[r:IN_TOPIC]->({name: 'a'}) DELETE r")  # so that no list is in sight
+    for key, flagged in pd.read_csv(queue, index_col="key")["flagged"].iloc[[0, -1]].items():
+        (alone,) = as_json(cli("score", key, *linked, "--json"))["scores"]
+        assert alone["flagged"] == flagged and set(alone["probabilities"]) == {"b", "not_b"}
+    db.write("MATCH (n:Paper {label: 'b'}), (t:Topic {name: 'a'}) WITH n, t LIMIT 3 MERGE (n)-[:IN_TOPIC]->(t)")
+    assert "as a link: IN_TOPIC" in cli("next", *linked, "--classifier", "wvrn", "--out", tmp_path / "next.csv").stdout
+    assert cli("doubts", *linked, "--classifier", "wvrn", "--folds", 2).exit_code == 0

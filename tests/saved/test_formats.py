@@ -40,6 +40,7 @@ def test_format_1_opens_whole(db, cli, home, tmp_path, monkeypatch):
         assert gv.replay(run["id"]).same
         assert f"t most {run['max_errors']} " in cli("runs", "show", run["id"]).stdout
         assert cli("report", run["id"], "--out", tmp_path / "page.html").exit_code == 0
+    assert gv.explain(first["id"], gv.replay(first["id"]).result.predictions.index[0]).predicted
     shutil.copytree(FORMAT_1 / "files", tmp_path, dirs_exist_ok=True)
     again = cli(
         "load", tmp_path / "nodes.csv", tmp_path / "edges.csv", "--node-label", "Paper", "--relationship", "CITES"

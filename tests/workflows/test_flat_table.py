@@ -32,6 +32,7 @@ def test_three_commands_lead_from_the_file_to_a_queue(db, cli, tmp_path, monkeyp
     assert as_json(cli(*shlex.split(found["next"])[1:], "--classifier", "logistic", "--json"))["learned_forward"]
     queue = pd.read_csv("queue.csv")
     assert len(queue) == table["label"].isna().sum() and queue["flagged"].iloc[0] and queue["reasons"].iloc[0]
+    assert list(queue.columns[:5]) == ["key", "at", "customer", "terminal", "amount"]
 
 
 @pytest.mark.parametrize("keyed", [True, False])

@@ -201,3 +201,12 @@ def test_history_has_every_change_of_every_run(db, cli, home, tmp_path, monkeypa
         assert len(library.history(gv.Task(node_label="Paper", target="label"), 4)) <= 2
     cli("runs", "clear", *NAMED, "--answers-to", tmp_path)
     assert not db.read("MATCH (p:GraphvalPiece) RETURN p")
+
+
+def test_under_top_the_first_score_is_the_flag_that_was_acted_on(db, cli):
+    nodes, _, _ = put_papers(db)
+    cli("classify", *PAPER, "--positive", "a", "--top", 20, "--write")
+    cli("score", *nodes["id"][nodes["label"].isna()], *NAMED, "--write")
+    scored = [node for node in written(db).values() if "gv_label_first" in node]
+    assert all((node["gv_label_first"] == "a") == node["gv_label_first_flagged"] for node in scored)
+    assert any(node["gv_label_first"] != node["gv_label_predicted"] for node in scored)

@@ -5,6 +5,7 @@ import pytest
 
 import graphval as gv
 from graphval.workflows import storing
+from graphval.workflows.review.disagreements import agreement
 from simulations.graphs import PAPER, as_json, fill, papers, put, written
 
 JOB = """[[task]]
@@ -89,3 +90,36 @@ def test_no_coin_is_tossed_twice(db, cli, started, monkeypatch):
             library.write(unstored)
         library.write_audit(before.answer({drawn[0]: "a"}))  # an older copy adds its answer, and takes no coin back
         assert library.audit(audit).asked.tolist() == drawn and library.audit(audit).answers == {drawn[0]: "a"}
+
+
+def test_a_new_audit_keeps_the_earlier_ones_answers_and_late_sheets(db, cli, started, tmp_path):
+    earlier, truth, arrive = started
+    jobs, queue = tmp_path / "jobs.toml", tmp_path / "queue.csv"
+    jobs.write_text(JOB + 'learn_from_answers = true\nshow = ["x"]\nout = "queue.csv"\n')
+    said = fill(tmp_path / "first.csv", truth)
+    arrive()
+    late = gv.run_job(jobs).tasks[0]["sheet"]["file"]
+    start = ("audit", "start", "--config", jobs, "--run", "latest", "--size", 20, "--out", tmp_path / "new.csv")
+    assert f"takes over from {earlier}" in " ".join(cli(*start).stdout.split())
+    said |= fill(late, truth)
+    jobs.write_text(jobs.read_text().replace("first*", "none*") + 'sheet_format = "xlsx"\n')
+    arrive()
+    (night,) = gv.run_job(jobs).tasks
+    listed = pd.read_csv(queue, index_col="key")
+    assert listed["answered"].dropna().to_dict() == said and listed.columns[0] == "x"
+    assert night["sheet"]["file"].endswith(".xlsx") and gv.replay(night["run_id"]).same
+    assert listed["flagged"].is_monotonic_decreasing
+    (score,) = as_json(cli("score", key := next(iter(said)), "--config", jobs, "--json"))["scores"]
+    assert score["answered"] == said[key]
+
+
+def test_a_second_person_who_agrees_is_recorded(db, started, tmp_path):
+    _, truth, _ = started
+    (tmp_path / "first-again.csv").write_bytes((tmp_path / "first.csv").read_bytes())
+    said = fill(tmp_path / "first.csv", truth, by="desk")
+    fill(tmp_path / "first-again.csv", truth, by="checker")
+    for _ in range(2):
+        gv.run_job(tmp_path / "jobs.toml")
+    with gv.connect() as library:
+        rows = agreement(library.audit("latest"))
+    assert [(row["answers"], row["agreed"]) for row in rows] == [(len(said), len(said))] * 2

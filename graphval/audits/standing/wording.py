@@ -14,8 +14,8 @@ _ABOUT = {
     "max_misses": "this --positive class",
     "max_accepted_errors": "accepted predictions (--accept-at)",
     "max_missed_value": "missed value (--value)",
-    CLASS_ALARMS: "some classes' own bounds (--per-class)",
-    CLASS_MISSES: "some classes' own bounds (--per-class)",
+    CLASS_ALARMS: "--per-class, or for a class that has appeared since",
+    CLASS_MISSES: "--per-class, or for a class that has appeared since",
 }
 
 
@@ -39,10 +39,12 @@ def outlook(facts: Facts) -> str:
     said = []
     if waiting := facts["unanswered"]:
         gain = facts["max_error_rate_if_answered"]
-        guess = ", if the model's confidence is right" * (facts["size"] - waiting < _ENOUGH_ANSWERS)
+        guess = (
+            "the model's confidence is right" if facts["size"] - waiting < _ENOUGH_ANSWERS else "they are like the rest"
+        )
         said.append(
             f"{waiting:,} {'row waits' if waiting == 1 else 'rows wait'} for an answer. Until then each counts against "
-            f"the bound; once answered, it should be near {at_most(gain)}{guess}."
+            f"the bound; once answered, it should be near {at_most(gain)}, if {guess}."
         )
     if (rows := facts["expected_tomorrow"]) is not None:
         said.append(f"Going by the last nights, the next run will add about {rows:,.0f} to the sheet.")

@@ -1,5 +1,7 @@
 """`next_to_label`: the unlabelled nodes whose classes would help most."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -24,6 +26,7 @@ def next_to_label_with(network: Network, settings: Choosing) -> "pd.DataFrame":
 
     Their labels are chosen, and no random sample: `validate` needs `labels="chosen"`, and an audit for a guarantee.
     """
+    network = replace(network, lists=None)  # of a node's several classes, any one will do
     working, view = network.working, network.view()
     if not working.any():
         raise InputError(

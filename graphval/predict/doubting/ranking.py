@@ -1,5 +1,7 @@
 """`doubts`: hide each part of the labels in turn, and list those that the model would have given another class."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,7 @@ from graphval.base.progress import log, stage
 from graphval.classifiers.folds import deal
 from graphval.classifiers.protocol import Classifier
 from graphval.classifiers.registry import resolve
-from graphval.network.classes import values_of
+from graphval.network.classes import UNKNOWN, values_of
 from graphval.network.snapshot import Network
 from graphval.predict.doubting.reasons import reasons_for_doubt
 from graphval.predict.doubting.settings import Doubting
@@ -53,6 +55,8 @@ def doubts(network: Network, classifier: object = "auto", *, folds: int = 10, se
 
 def rank_doubts(network: Network, settings: Doubting) -> "pd.DataFrame":
     _require_labels_to_judge(network, settings.folds)
+    if network.lists is not None:  # a node with several classes has no one label to doubt
+        network = replace(network._with_codes(np.where(network.lists.has_several, UNKNOWN, network.codes)), lists=None)
     classifier, labelled = resolve(settings.classifier), np.flatnonzero(network.labelled)
     folds = min(settings.folds, len(labelled))
     fold_of, parts = deal(folds, network.view(), labelled, settings.seed), []

@@ -1,6 +1,7 @@
 """An audit, carried forward to this run's predictions, as a method. Its mathematics is in `audits/`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from graphval.bounds.losses import Loss
 from graphval.bounds.statements import figures
 from graphval.bounds.wording import Facts
 from graphval.classifiers.protocol import Prediction
-from graphval.network.classes import UNKNOWN, recode
+from graphval.network.classes import UNKNOWN, Class, recode
 from graphval.network.snapshot import Network
 from graphval.predict.methods.method import Bounded, Checked, Method, Problem
 from graphval.predict.settings import setup_of
@@ -54,7 +55,8 @@ class Carried(Method):
             raise InputError(f"Audit {audit.audit_id} is about another --scope. Each scope needs an audit of its own.")
         found, answers = conflict(audit, network, now), audit.answered(network.keys, network.classes)
         learns = (settings.learn_from_answers or settings.positives_only) and network.supplied is None
-        verdicts = _verdicts(problem, network, answers)
+        verdicts = np.where(answers >= 0, UNKNOWN, _as_codes(problem.context.verdicts, audit, network))
+        answers = np.where(answers >= 0, answers, _as_codes(problem.context.earlier_answers, audit, network))
         codes = np.where(verdicts >= 0, verdicts, np.where(network.known | (not learns), network.codes, answers))
         shown = problem.network if np.array_equal(codes, network.codes) else problem.network._with_codes(codes)
         predicted = problem.source.predict(shown)
@@ -98,7 +100,7 @@ class Carried(Method):
             audit=followed.audit,
             accepted=followed.accepted if tonight.accepted is None else tonight.accepted,
             sets=followed.sets,
-            verdicts=verdicts,
+            said=np.where(verdicts >= 0, verdicts, answers),
             checked=_checked(followed.audit, network),
         )
 
@@ -122,15 +124,14 @@ def _audit(problem: Problem) -> Audit:
     return problem.context.audit
 
 
-def _verdicts(problem: Problem, network: Network, answers: Ints) -> Ints:
-    """The classes that reviewers gave outside the audit, for the model to learn from. An audit's answer goes first."""
-    codes, given = np.full(len(network) + 1, UNKNOWN, dtype=np.int32), problem.context.verdicts
+def _as_codes(given: Mapping[str | int, Class], audit: Audit, network: Network) -> Ints:
+    """Classes that people gave outside this audit, for the model to learn from."""
+    codes = np.full(len(network) + 1, UNKNOWN, dtype=np.int32)
     if given and network.supplied is None:
         position: dict[object, int] = {value: code for code, value in enumerate(network.classes)}
-        meaning = _audit(problem).frozen.meaning
         places = network._positions(pd.Index(list(given), dtype=object).infer_objects())
-        codes[places] = [position.get(meaning(value), UNKNOWN) for value in given.values()]
-    return np.where(answers >= 0, UNKNOWN, codes[:-1])  # the last is for nodes that are gone
+        codes[places] = [position.get(audit.frozen.meaning(value), UNKNOWN) for value in given.values()]
+    return codes[:-1]  # the last is for nodes that are gone
 
 
 def _to_accept(network: Network, learnt: Mask, prediction: Prediction, audit: Audit, rate: float | None) -> Mask | None:

@@ -93,7 +93,7 @@ class Bounded:
     accepted: Mask | None = None
     sets: Mask | None = None  # [node, class]
     checked: Checked | None = None
-    verdicts: Ints | None = None  # the reviewers' that the model learnt from, or -1
+    said: Ints | None = None  # each node's class as people gave it, in any audit or as a verdict; or -1
     estimates: Mapping[str, float] | None = None  # likely totals by statement, if `checked` cannot give them
     audit: Audit | None = None  # if following it has changed it
     detail: dict[str, Any]  # the method's own counts

@@ -18,6 +18,7 @@ from graphval.store.queries import query
 from graphval.store.read.snapshot import snapshot
 from graphval.store.write.runs import stored_names
 from graphval.workflows.doubting import remember_doubts
+from graphval.workflows.state_store import answers_of
 
 _LONGEST = 2_000
 _TO_LABEL = 100
@@ -71,11 +72,13 @@ class Lists:
         positive = result.get("positive")
         names = stored_names(task.identity.target) | {"label": task.node_label, "key": task.key, "scope": task.scope}
         rows = self._connection.read(query("review/queue", **names, positive=positive is not None), most=_LONGEST)
+        answered = answers_of(self._connection, task)
         heading = "Confidence" if positive is None else f"Score for {as_text(positive)}"
         nodes = {
             row["key"]: {"Predicted": as_text(row["predicted"])}
             | ({} if row["score"] is None else {heading: f"{row['score']:.2f}"})
             for row in rows
+            if row["key"] not in answered
         }
         return Listed(nodes, tuple(row["class"] for row in result["classes"]), positive is not None)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from graphval.base.ids import moment
+from graphval.base.notices import notices_in
 from graphval.bounds.wording import Facts, headline
 from graphval.network.task import Task
 from graphval.predict.settings import setup_of
@@ -62,7 +63,9 @@ def _warnings(runs: list[Record], facts: Facts | None, audit: Facts | None) -> l
         found.append(f"The last run, {runs[0]['id']}, did not replace the predictions. {' '.join(missed)}")
     if facts and facts["kind"] == "validate" and not facts["guaranteed"]:
         found.append(wording.remedy(facts) or "")
-    found += [*(runs[0]["result"].get("warnings", ()) if runs else ()), *(audit.get("warnings", ()) if audit else ())]
+    # Answers may have settled some disagreements since the run, and the audit knows which are left.
+    of_the_run = [each for each in notices_in(runs[0]["result"]) if each.code != "disagreements"] if runs else []
+    found += [*of_the_run, *(audit.get("warnings", ()) if audit else ())]
     outlook = (audit or {}).get("outlook") or ""  # it has a place of its own
     return list(dict.fromkeys(wording.plain(text) for text in found if text not in outlook))
 
