@@ -6,12 +6,13 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 import graphval as gv
 from graphval.saved import runs as saved_runs
 from simulations.graphs import as_json, written
 
-FORMAT_1, FORMAT_2 = (Path(__file__).parents[1] / "formats" / version for version in "12")
+FORMAT_1, FORMAT_2, FORMAT_3 = (Path(__file__).parents[1] / "formats" / version for version in "123")
 
 
 def restore(db, home, fixture=FORMAT_1):
@@ -83,3 +84,50 @@ def test_format_2_opens_whole(db, cli, home, tmp_path, monkeypatch):
         assert cli("runs", "clear", "--node-label", "Paper", "--target", target, "--answers-to", kept).exit_code == 0
         assert [pd.read_csv(file)["answer"].count() for file in kept.iterdir()] == [answers]
     assert {name for node in written(db).values() for name in node} == {"gv_load", "gv_columns"}
+
+
+def test_format_3_opens_whole(db, cli, home, tmp_path, monkeypatch):
+    """graphval's own predictions have a standing audit with three rows waiting, a verdict and a first score."""
+    restore(db, home, FORMAT_3)
+    theirs, own, first = as_json(cli("runs", "list", "--json"))["runs"]
+    for run in (theirs, own, first):
+        assert saved_runs.load(run["id"])["network"].fingerprint == run["fingerprint"]
+        assert gv.replay(run["id"]).same
+        assert run["id"] in cli("runs", "show", run["id"]).stdout
+        assert cli("report", run["id"], "--out", tmp_path / "page.html").exit_code == 0
+    task = ("--node-label", "Paper", "--target", "label")
+    assert cli("explain", 152, *task).exit_code == 0
+    monkeypatch.setenv("GRAPHVAL_HOME", str(tmp_path / "empty"))  # the rest needs only the database
+    (score,) = as_json(cli("score", 152, *task, "--json"))["scores"]
+    assert (score["run_id"], score["predicted"]) == (own["id"], written(db)[152]["gv_label_first"])
+    events = as_json(cli("history", 152, *task, "--json"))["events"]
+    assert [each["event"] for each in events] == ["predicted", "answered", "scored"]
+    assert events[1]["note"] == "rang them"
+    shutil.copytree(FORMAT_3 / "files", tmp_path, dirs_exist_ok=True)
+    assert as_json(cli("audit", "answer", "latest", "--answers", tmp_path / "first.xlsx", "--json"))["added"] == 3
+    tonight, other = as_json(cli("job", tmp_path / "jobs.toml", "--json"))["tasks"]
+    assert (tonight["method"], tonight["guaranteed"], tonight["fingerprint"]) == ("audit", True, own["fingerprint"])
+    assert other["max_errors"] == theirs["max_errors"]
+    kept = as_json(cli("runs", "clear", *task, "--json"))["answers"]
+    assert sorted(pd.read_csv(file)["key"].nunique() for file in kept) == [1, 49]
+
+
+@pytest.mark.parametrize("path", sorted((FORMAT_3 / "models").glob("*.model")), ids=lambda path: path.stem)
+def test_a_model_of_format_3_predicts_what_it_did(path):
+    nodes, edges, payments = (
+        pd.read_csv(FORMAT_3 / "files" / f"{name}.csv") for name in ("nodes", "edges", "payments")
+    )
+    if path.stem == "forward":
+        network = gv.Network.from_frames(
+            payments, target="label", features=["amount"], time="at", same=["customer", "terminal"]
+        )
+        name, expected = "fraud", pd.read_csv(path.with_name("fraud.csv"))["fraud"]
+    else:
+        network = gv.Network.from_frames(nodes, edges, target="label", features=["x1", "region", "words"])
+        name, expected = "red", pd.read_csv(path.with_name("red.csv"))[path.stem]
+    try:
+        model = gv.load_model(path)
+    except gv.InputError as error:  # only this one holds an estimator of scikit-learn's own
+        assert path.stem == "bayes" and "fit the model again" in str(error)
+    else:
+        assert model.predict(network).probabilities[name].tolist() == pytest.approx(expected.tolist(), abs=1e-3)
