@@ -18,6 +18,7 @@ import pandas as pd
 import graphval as gv
 from benchmarks import gds, scale_peers
 from benchmarks.scale_case import CLASSES, LINKS_PER_NODE, Case, median, serving, timed
+from graphval.workflows.review.desk import Desk
 from graphval.workflows.stored_models import get_model
 
 TASK = gv.Task(node_label="Node", target="label")
@@ -137,6 +138,23 @@ def standing(case, connection):
     case.report("standing audit", runs, {"plain night": median(plain)}, **facts, plain=[ran.seconds for ran in plain])
 
 
+def review(case, connection):
+    """On the review page: storing an answer, and getting the next row with its neighbours."""
+    case.run("audit", "start", "--run", "latest", "--size", 300, "--out", case.home / "review.csv")
+    desk, each = Desk(connection, TASK), []
+    first, turn = timed(lambda: desk.turn("audit", "reviewer", []))
+
+    def answer(turn):
+        desk.answer("audit", turn.item, str(case.truth[turn.key]), "reviewer", None)
+        return desk.turn("audit", "reviewer", [])
+
+    for _ in range(100):
+        seconds, turn = timed(lambda turn=turn: answer(turn))
+        each.append(seconds)
+    desk.close()
+    case.report("the next row", np.median(each), p99=np.quantile(each, 0.99), first=first)
+
+
 def hub(case, connection):
     """One more node, linked to every other."""
     connection.write("MERGE (:Node {id: -1, region: 0})")
@@ -157,10 +175,10 @@ def start_up(case, _):
     case.report("--help", np.median(ours), {"one-command typer app": np.median(theirs)})
 
 
-# In the order in which they run: the last three change the network.
+# In the order in which they run: the last five change the network.
 STAGES = {
     stage.__name__: stage
-    for stage in (whole, auto, first_call, snapshot, write, start_up, warm, next_night, score, standing, hub)
+    for stage in (whole, auto, first_call, snapshot, write, start_up, warm, next_night, score, standing, review, hub)
 }
 
 

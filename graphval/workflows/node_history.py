@@ -63,7 +63,7 @@ def _predictions(connection: Connection, runs: list[Record], keys: list[Any], no
             notes.append(f"The record of run {run['id']} is damaged, so its changes are missing here.")
             continue
         said = said if run["changes_since"] else (None, False)
-        for state in changes.states[np.isin(changes.hashes, hashes)].tolist()[:1]:
+        for state in changes.states[np.isin(changes.hashes, hashes, kind="sort")].tolist()[:1]:
             known = state not in (NOT_PREDICTED, -2)
             said = (changes.classes[state >> 1], bool(state & 1)) if known else (None, False)
         written = bool(run.get("predictions_written")) or run["status"] != "complete"

@@ -11,6 +11,7 @@ import pytest
 import graphval as gv
 from graphval.store.lease import Lease
 from graphval.web import tokens
+from graphval.workflows.review import desk
 from simulations.graphs import as_json, users_state, written
 from tests.chromium import chromium_page
 from tests.web.site import AUDIT, HOSTILE, RUN, TASK, answer_all, clients, prepare, served, shown
@@ -20,6 +21,22 @@ QUEUE = "/tasks/papers/review/queue"
 
 def other(name):
     return "ab"[name == "a"]
+
+
+def test_a_row_that_is_answered_while_it_is_being_offered_goes_to_nobody_else(db, monkeypatch):
+    truth, _, _ = prepare(db)
+    here, claim = desk.Desk(db, TASK), desk.claim
+    first = here.turn("audit", "ana", [])
+
+    def after_the_other_has_moved_on(*given):
+        monkeypatch.setattr(desk, "claim", claim)
+        here.answer("audit", first.item, truth[first.key], "ana", None)
+        here.turn("audit", "ana", [])
+        return claim(*given)
+
+    monkeypatch.setattr(desk, "claim", after_the_other_has_moved_on)
+    assert here.turn("audit", "ben", []).item not in (None, first.item)
+    here.close()
 
 
 def test_several_people_never_get_the_same_row_and_their_answers_make_the_bound(db, cli):

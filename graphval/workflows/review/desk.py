@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from graphval.audits.answers import Key
+from graphval.audits.audit import Audit
 from graphval.base.errors import GraphvalError, InputError
 from graphval.base.ids import now
 from graphval.base.progress import log
@@ -17,7 +18,7 @@ from graphval.store.connection import Connection
 from graphval.store.read.details import DetailReader, Details
 from graphval.store.review import Verdict, add_verdict, claim, read_verdicts, standing_verdicts
 from graphval.workflows.auditing import reconsider
-from graphval.workflows.review.audits import OpenAudits, choices_of
+from graphval.workflows.review.audits import OpenAudits, Question, choices_of
 from graphval.workflows.review.disagreements import Disagreement, disagreements
 from graphval.workflows.review.lists import Listed, Lists
 from graphval.workflows.scoring import Scorer
@@ -42,6 +43,17 @@ class Turn:
     opinion: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class _Offer:
+    """What is open for one person on one list."""
+
+    keys: dict[str, Key]  # by item, in their turn
+    questions: dict[str, Question]  # by item, on an audit's list
+    audits: list[Audit]
+    hidden: set[Key]  # the nodes that an audit is asking about
+    can_undo: bool
+
+
 class Desk:
     """It keeps only copies of what the database has, and is safe to share between threads."""
 
@@ -60,27 +72,22 @@ class Desk:
         listed = None if name == "audit" else self._lists.get(name)
         if name != "audit" and listed is None:
             return Turn(left=0, pending=True)
-        with self._lock:
-            audits, verdicts = self._audits.refresh(), read_verdicts(self.connection, self.task.identity)
-            if listed is None:
-                seen = {each.key for each in verdicts if each.by == person}
-                questions = self._audits.questions_for(person, set(others) - {person}, seen)
-                keys = {item: question.row[0] for item, question in questions.items()}
-                can_undo = self._audits.last_answer(person) is not None
-            else:
-                keys = {_item(key): key for key in self._open(listed, verdicts, person)}
-                can_undo = _last_verdict(verdicts, person, name) is not None
-            hidden = self._audits.waiting_keys()
-        turn = Turn(left=len(keys), can_undo=can_undo)
-        if (item := claim(self.connection, self.task.identity, person, list(keys)[:_OFFERED])) is None:
+        offer = self._offer(name, listed, person, others)
+        while (item := claim(self.connection, self.task.identity, person, list(offer.keys)[:_OFFERED])) is not None:
+            # Someone may have answered it, and so let go of it, since it was offered.
+            if item in (offer := self._offer(name, listed, person, others)).keys:
+                break
+        turn = Turn(left=len(offer.keys), can_undo=offer.can_undo)
+        if item is None:
             return turn
+        audits, key = offer.audits, offer.keys[item]
         shown = self.task.show or next((audit.frozen.task.show for audit in audits if audit.frozen.task), ())
-        details = self._reader(tuple(shown)).read(keys[item], list(keys.values())[: 10 * _OFFERED])
-        turn = replace(turn, item=item, key=keys[item], details=details)
+        details = self._reader(tuple(shown)).read(key, list(offer.keys.values())[: 10 * _OFFERED])
+        turn = replace(turn, item=item, key=key, details=details)
         if listed is None:
-            return replace(turn, classes=choices_of(questions[item].audit))
+            return replace(turn, classes=choices_of(offer.questions[item].audit))
         classes = choices_of(audits[0]) if audits else listed.classes
-        return replace(turn, classes=classes, opinion=self._opinion(name, listed, keys[item], details, hidden))
+        return replace(turn, classes=classes, opinion=self._opinion(name, listed, key, details, offer.hidden))
 
     def answer(self, name: str, item: str, typed: str | None, person: str, note: str | None) -> None:
         """Store an answer, or None for "can't tell". It is in the database when this returns."""
@@ -129,6 +136,20 @@ class Desk:
         for audit_id, timer in list(self._timers.items()):
             timer.cancel()
             self._reconsider(audit_id)
+
+    def _offer(self, name: str, listed: Listed | None, person: str, others: Collection[str]) -> _Offer:
+        with self._lock:
+            audits, verdicts = self._audits.refresh(), read_verdicts(self.connection, self.task.identity)
+            questions = {}
+            if listed is None:
+                seen = {each.key for each in verdicts if each.by == person}
+                questions = self._audits.questions_for(person, set(others) - {person}, seen)
+                keys = {item: question.row[0] for item, question in questions.items()}
+                can_undo = self._audits.last_answer(person) is not None
+            else:
+                keys = {_item(key): key for key in self._open(listed, verdicts, person)}
+                can_undo = _last_verdict(verdicts, person, name) is not None
+            return _Offer(keys, questions, audits, self._audits.waiting_keys(), can_undo)
 
     def _open(self, listed: Listed, verdicts: list[Verdict], person: str) -> list[Key]:
         """A node that an audit is asking about is on no other list, where its prediction would be seen."""
