@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -98,7 +99,8 @@ def without_own_header(cells: Cells) -> Cells:
         return cells
     note = f"{cells.place(0)} is taken as a header, and left out: {some(first_row(cells))}."
     log.warning("Warning: %s", note)
-    rest = [column[1:] for column in cells.columns]
+    # Copies, since some versions of Arrow misread a slice of text.
+    rest = [column.take(np.arange(1, len(column))) for column in cells.columns]
     return replace(cells, columns=rest, lines=cells.lines[1:], notes=(*cells.notes, note))
 
 
