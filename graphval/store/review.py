@@ -34,7 +34,11 @@ def claim(connection: Connection, task: Identity, by: str, items: Sequence[str],
         rows = locked.write(query("review/claim"), **task._asdict(), **given, milliseconds=CLAIM_MINUTES * 60_000)
         return str(rows[0]["item"]) if rows else None
 
-    return connection.transact(work) if items else None
+    if not items:
+        return None
+    # The first people to come may each make a node to lock. Once those are stored, they all lock the oldest too.
+    connection.write(query("review/lock"), **task._asdict())
+    return connection.transact(work)
 
 
 def add_verdict(writer: Writer, task: Identity, verdict: Verdict) -> None:
