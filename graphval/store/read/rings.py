@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 _MOST_LINKS = 2_000, 120  # of one type: of a node to be scored, and of any other
 _MOST_FOLLOWED = 200  # for each node to be scored, in one ring
-_ENOUGH = 300  # nodes for each one to be scored. With fewer, a further ring is read.
+_ENOUGH = 100  # nodes for each one to be scored. With fewer, a further ring is read.
 _MOST_RINGS = 12
 _NODES_PER_QUERY = 4_000
 
