@@ -25,7 +25,7 @@ CASES = {  # the network, the share labelled, the trials, and the highest bound 
     "polblogs": (lambda: real_network("polblogs"), 0.3, 20, 0.18),
     "pubmed": (lambda: real_network("pubmed"), 0.1, 5, 0.245),
     "demo": (demo_network, demo.LABELLED, 2, 0.023),
-    "100000": (lambda: planted(100_000), 0.1, 1, 0.28),
+    "100000": (lambda: planted(100_000), 0.1, 10, 0.28),
     "1000000": (lambda: planted(1_000_000), 0.1, 1, 0.275),
 }
 
