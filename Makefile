@@ -9,9 +9,9 @@ INSTALL ?= $(BIN)/python -m pip install --disable-pip-version-check
 demo: .venv/installed
 	$(BIN)/graphval demo
 
-# The tests that need no server.
+# The short tests that need no server.
 quick: .venv/installed-for-tests
-	$(BIN)/python -m pytest -m 'not server and not slow' $(PYTEST_OPTIONS)
+	$(BIN)/python -m pytest -m 'not server and not thorough and not slow' $(PYTEST_OPTIONS)
 
 test: .venv/installed-for-tests
 	$(BIN)/python -m pytest -m 'not slow' $(PYTEST_OPTIONS)

@@ -53,6 +53,7 @@ def test_the_tutorial_on_fraud(db, tmp_path):
     assert (tmp_path / "report.html").exists() and (tmp_path / "queue.csv").exists()
 
 
+@pytest.mark.thorough
 def test_the_notebook_bounds_a_model_and_beats_it():
     notebook = nbformat.read(ROOT / "examples" / "bound_and_beat.ipynb", as_version=4)
     nbclient.execute(notebook)

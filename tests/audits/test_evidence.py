@@ -24,6 +24,7 @@ def disproved(errors, promised, stratify, trials):
     return sum(disproof(audit.answer({key: truth[key] for key in audit.asked})) is not None for audit in audits)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("stratify", [False, True])
 def test_a_true_guarantee_is_seldom_disproved_and_a_badly_false_one_is(stratify):
     assert not fails_too_often(disproved(40, 40, stratify, 200), 200, LEVEL)

@@ -41,6 +41,7 @@ def test_unanswered_rows_count_as_wrong_and_as_misses(run):
     assert (closed.max_errors, closed.max_false_alarms + closed.max_misses) == (run.working, run.working)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("top", "stratify", "unanswered"), [(None, False, 0), (100, True, 0.05)])
 def test_audits_hold_also_when_carried_and_are_not_vacuous(truth, top, stratify, unanswered):
     runs = nightly_runs(truth, "vote", "fraud", top)[::5]

@@ -26,6 +26,7 @@ def day(number):
     return FIRST_DAY + timedelta(days=number)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("world", "options", "slack"),
     [(years.World(changing=0.001), {}, 0.15), (years.HOSTILE, {"drift": 0.0005}, 0.25)],
@@ -171,6 +172,7 @@ def test_a_model_that_learns_the_answers_still_has_honest_estimates_and_its_queu
     assert all(abs(row["estimated_error_rate"] - wrong.mean()) < 0.06 for row in result.groups) and wrong.mean() > 0.02
 
 
+@pytest.mark.thorough
 def test_a_challenger_is_scored_on_answers_that_it_did_not_learn(leads):
     network, _, audit = leads
     how = {"positive": "fraud", "positives_only": True, "audit": audit, "folds": 3, "metric": "auc"}

@@ -204,6 +204,7 @@ def test_a_flag_moves_only_by_the_margin(truth):
         assert np.array_equal(audit.steady(night.network, night.prediction, None, None, margin)[0].codes, expected)
 
 
+@pytest.mark.thorough
 @settings(max_examples=20)
 @given(st.integers(0, 10**6))
 def test_a_census_is_never_wrong_whatever_changes(seed):

@@ -91,6 +91,7 @@ def test_it_fails_on_some_night_no_more_often_than_delta_and_would_at_twice_delt
     assert any((rates[2 * delta] > delta).any() for delta in rates if 2 * delta in rates)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("groups", "trials", "nights"), [(0, 40, 3), (6, 20, 2)])
 def test_hostile_nights_do_not_break_it_but_break_the_control(groups, trials, nights):
     failed, last, _ = histories(world(900, groups), trials, nights, 300, 0.2)

@@ -104,6 +104,7 @@ def test_the_p_value_is_the_real_splits_rank_whichever_split_is_real():
     assert sum(one.objects for one in checks) == 2
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("design", ["uniform", "cohorts", "probabilities"])
 def test_p_values_are_uniform_under_the_declared_design(design, monkeypatch):
     monkeypatch.setattr(check, "_BATCH", 256)

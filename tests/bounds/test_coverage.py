@@ -9,6 +9,7 @@ from simulations.networks import planted_network
 from simulations.scenarios import BLACK_BOX, CONTROLS, DELTA, DESIGNS, HOLDOUTS, run_cell
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "design", "method"),
     [

@@ -121,6 +121,7 @@ def per_class_failures(bound, stratified, delta, size=12):
     return failing.max(axis=(1, 2))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("bound", "stratified"), [(by_holdout, False), (by_audit, False), (by_audit, True)])
 def test_errors_false_alarms_and_misses_each_keep_a_third_and_hold_together(bound, stratified):
     fair, doubled = (per_class_failures(bound, stratified, delta) for delta in (0.45, 0.9))

@@ -64,6 +64,7 @@ def test_a_rarely_labelled_cohort_does_not_drag_down_the_others():
     assert [sorted(pool) for pool in pools] == [[0, 1], [2]]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("all_labels", "most_slack", "most_errors"), [(True, 0.14, 0.20), (False, 0.065, 0.24)])
 def test_on_cora_it_holds_and_is_tight(all_labels, most_slack, most_errors):
     errors, bounds = rates(real_network("cora"), Wvrn(), 0.2, all_labels, 100)

@@ -48,6 +48,7 @@ def by_definition(network, classifier, ranking, seed):
     return max(likely or likely_on_ties)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("classifier", [Vote(), Wvrn(), Prior()], ids=lambda classifier: classifier.name)
 def test_each_part_is_bounded_as_the_definition_says(classifier):
     for seed in range(1000, 1015):
@@ -59,6 +60,7 @@ def test_each_part_is_bounded_as_the_definition_says(classifier):
             assert (found.size, found.max_errors) == (len(part), by_definition(network, classifier, ranking, seed))
 
 
+@pytest.mark.thorough
 def test_the_compiled_search_equals_enumeration():
     informative = 0
     for seed in range(200):
@@ -79,6 +81,7 @@ def vote_errors(network, assignments, working, seed):
     return ((votes + ties / 2).argmax(axis=2) != assignments[:, working]).sum(axis=1)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("classes", "working"), [(2, 10), (3, 6), (5, 4)])
 def test_deeper_searches_equal_a_table_of_every_assignment(classes, working):
     for seed in range(40):

@@ -60,6 +60,7 @@ def test_auto_says_what_it_chose_and_why():
     assert gv.classify(showing(truth, np.arange(300) < 7)).model.startswith("wvrn, because")
 
 
+@pytest.mark.thorough
 def test_auto_hides_one_fold_of_a_large_network_and_still_beats_wvrn():
     truth = generated_network(gv.generate(nodes=60_000, links=600_000, classes=4, homophily=0.55))
     shown = uniform_sample(len(truth), 0.2, np.random.default_rng(0))
@@ -68,6 +69,7 @@ def test_auto_hides_one_fold_of_a_large_network_and_still_beats_wvrn():
     assert (result._prediction.codes == truth.codes)[~shown].mean() > accuracy.accuracy("wvrn", truth, [shown])
 
 
+@pytest.mark.thorough
 def test_auto_ranks_a_rare_class_on_any_number_of_threads():
     made = gv.generate(case="fraud", nodes=10_000)
     truth = generated_network(made, features=list(made.nodes.columns[2:]))
@@ -143,6 +145,7 @@ def test_centring_helps_wvrn_where_links_tell_and_does_no_harm_where_they_do_not
     assert centred - plain > least_gain
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("way", ["ica", "gibbs", "relaxation"])
 @pytest.mark.parametrize("share", [0, 0.03])
 def test_a_learner_fitted_on_a_fully_labelled_network_does_not_flood_one_that_shows_little(share, way):
@@ -151,6 +154,7 @@ def test_a_learner_fitted_on_a_fully_labelled_network_does_not_flood_one_that_sh
     assert (result._prediction.codes == truth.codes).mean() > 0.9
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("name", "count"), [("pubmed", 20), ("citeseer", 5), ("aminer", 20)])
 def test_with_few_labels_auto_keeps_up_with_wvrn(name, count):
     truth = real_network(name)

@@ -32,6 +32,7 @@ def case(name):
     return pytest.param(name, marks=[pytest.mark.slow] if "-" in name and not name.startswith("logistic") else [])
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", [case(name) for name in NAMES if not name.startswith("boosted")])
 def test_every_built_in_keeps_the_contract(name):
     parameters = {"n_estimators": 2} if name.startswith("rrf") else {}
@@ -40,6 +41,7 @@ def test_every_built_in_keeps_the_contract(name):
     gv.check_classifier(name, parameters=parameters)
 
 
+@pytest.mark.thorough
 def test_boosting_as_auto_uses_it_keeps_the_contract():
     """The contract's networks are too small for `auto` to try it."""
     trees = candidates(planted_network(classes=("a", "b", "c")).view(), 600, 100, boosted=True)[-1]
@@ -47,6 +49,7 @@ def test_boosting_as_auto_uses_it_keeps_the_contract():
     gv.check_classifier(trees)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("estimator", [RidgeClassifier(), make_pipeline(StandardScaler(), GaussianNB())])
 def test_estimators_without_probabilities_or_sparse_input_keep_it(estimator):
     gv.check_classifier(estimator, class_weight="balanced", threshold=0.3, positive="c")

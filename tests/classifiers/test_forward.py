@@ -25,6 +25,7 @@ def crowded(monkeypatch):
     return lambda: [monkeypatch.setattr(links_module, name, 0) for name in ("_CROWD", "_PAIRS_PER_MEMBER")]
 
 
+@pytest.mark.thorough
 def test_it_finds_bad_terminals_and_unusual_amounts_and_says_how():
     result, forward = scored(PAYMENTS, TRUTH)
     assert result.learned_forward and "forward in time" in result.model
@@ -47,6 +48,7 @@ def test_a_random_sample_of_dated_nodes_is_not_taken_for_the_past():
     assert result.guaranteed and not result.network.view()._forward
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("label_time", [None, "decided"])
 @pytest.mark.parametrize("classifier", ["auto", "rrf"])
 def test_nothing_later_than_a_node_changes_its_score(classifier, label_time):
@@ -127,6 +129,7 @@ def test_same_links_equal_values_and_items_and_never_gaps():
         gv.Network.from_frames(nodes, target="label", same="label")
 
 
+@pytest.mark.thorough
 def test_card_payments_reach_the_hand_made_features():
     table, truth = payments_until()
     result = gv.classify(gv.Network.from_frames(table, **TASK))

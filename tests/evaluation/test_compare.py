@@ -25,6 +25,7 @@ def claims(case, repetitions, advantage=0.0, **options):
     return [compare(*one, seed=seed, **options) for seed, one in enumerate(drawn)]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("case", "share"), [("neighbours", 0.1), ("communities", 0.1), ("learners", 0.5), ("sample", 0.5)]
 )

@@ -219,6 +219,7 @@ def test_bad_graph_files_are_refused(read, text, suffix, message):
         read(text, suffix=suffix)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("names", "options", "nodes", "links"),
     [

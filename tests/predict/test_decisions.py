@@ -40,6 +40,7 @@ def test_accepting_fails_as_seldom_as_it_says():
     assert 0 < np.mean(failed) <= 0.3 / 12  # one sample in 45 draws neither error, and takes them all
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("run", [under_holdout, under_audit])
 def test_all_the_statements_hold_together_and_are_not_vacuous(run):
     truth = grouped(planted_network(2000, classes=("a", "b", "c"), homophily=0.7), 4)

@@ -22,6 +22,7 @@ def unchecked(monkeypatch):
         monkeypatch.setattr(module, name, lambda *_: NOTHING_VARIES)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("trained_on", "holds"), [("seen", True), ("none", False)], ids=["declared", "control"])
 @pytest.mark.parametrize("per_class", [False, True])
 def test_unseen_labels_bound_the_errors_and_seen_ones_do_not(unchecked, trained_on, holds, per_class):
@@ -36,6 +37,7 @@ def test_unseen_labels_bound_the_errors_and_seen_ones_do_not(unchecked, trained_
         )
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("begin", [gv.draw_audit, gv.start_audit])
 def test_answers_alone_bound_every_class(unchecked, begin):
     network = gv.Network.from_frames(TABLE, target="label", predictions="guess", confidence="sure")

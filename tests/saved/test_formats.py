@@ -112,6 +112,7 @@ def test_format_3_opens_whole(db, cli, home, tmp_path, monkeypatch):
     assert sorted(pd.read_csv(file)["key"].nunique() for file in kept) == [1, 49]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("path", sorted((FORMAT_3 / "models").glob("*.model")), ids=lambda path: path.stem)
 def test_a_model_of_format_3_predicts_what_it_did(path):
     nodes, edges, payments = (

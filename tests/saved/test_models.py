@@ -29,6 +29,7 @@ class Mine:
         return gv.Inference(classes=self.classes, probabilities=np.eye(3)[view.keys % 3], reached=view.labelled)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("classifier", "options"),
     [
@@ -66,6 +67,7 @@ def test_a_loaded_model_predicts_exactly_what_the_fitted_one_did(classifier, opt
     assert loaded.predict(later).fitted_at == model.fitted_at
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("classifier", "options"), [("auto", {}), ("bp", {}), ("wvrn", {}), ("logistic", POSITIVES)])
 def test_a_far_part_of_the_network_changes_no_score(classifier, options):
     nodes, edges = planted_frames(4000, shares=[0.7, 0.3], homophily=0.8)
@@ -79,6 +81,7 @@ def test_a_far_part_of_the_network_changes_no_score(classifier, options):
     assert (alone - beside.loc[alone.index]).abs().to_numpy().mean() < 0.003
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("make", ["logistic", "forest", "boosted", "tree", "voting"])
 def test_plain_estimators_match_scikit_learns(make, classes):
